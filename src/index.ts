@@ -1,0 +1,8 @@
+export { z } from 'zod'
+export type { EnvironmentVariable } from './domain/environment.ts'
+export type { Check } from './domain/problem.ts'
+export type { Actor, Json, Reception, RepositoryRef, Signal, ThreadRef } from './domain/trigger.ts'
+export type { WriteContent, WriteResult } from './domain/write.ts'
+export * from './sources/contract.ts'
+export { splitMessage } from './sources/split-message.ts'
+export { pause } from './support/backoff.ts'
