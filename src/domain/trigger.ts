@@ -79,7 +79,7 @@ export interface TriggerContent {
   /** The platform's id of the message that this one answers: an event's id, or a write's `externalId`. */
   repliesTo?: string
   /** The issue or pull request as it stood. Give it with every Trigger that could start work. */
-  subject?: { title: string; text: string }
+  subject?: { title: string; text: string; author?: Actor }
   /** Where work asked for here is done. With several, the Main Session chooses or asks. */
   repositories?: RepositoryRef[]
   signal?: Signal
@@ -89,6 +89,8 @@ export interface TriggerContent {
 
 export interface Trigger extends TriggerContent {
   id: TriggerId
+  /** The order of arrival. */
+  seq: number
   source: string
   eventId: string
   receivedAt: number

@@ -1,10 +1,12 @@
 import type { z } from 'zod'
 import type { EnvironmentVariable } from '../domain/environment.ts'
 import type { TriggerId } from '../domain/ids.ts'
+import type { Member } from '../domain/policy.ts'
 import type { Check } from '../domain/problem.ts'
 import type { Actor, Json, Reception, RepositoryRef, ThreadRef, TriggerContent } from '../domain/trigger.ts'
 import type { WriteContent, WriteResult } from '../domain/write.ts'
 
+export type { Member } from '../domain/policy.ts'
 export { Fault, Refusal } from '../domain/problem.ts'
 
 /** A Source kind: the code that an entry of `sources` names. */
@@ -189,14 +191,6 @@ export interface SourceTool<Input = unknown> {
   description: string
   input: z.ZodType<Input>
   call(input: Input, context: ToolContext): Promise<string | Page>
-}
-
-/** Someone on an allowed list. */
-export interface Member {
-  id: string
-  name: string
-  /** Absent: everywhere that the Source listens. */
-  places?: string[]
 }
 
 /** A running instance. Only `listens` and `write` are required. */

@@ -1,0 +1,34 @@
+export type Language = 'en' | 'zh'
+
+/** The host's own messages to people: plain words, none of the domain's terms. */
+const NOTICES = {
+  stopped: { en: 'Stopped. I will do nothing more on this.', zh: '已停止，我不会再处理这件事。' },
+  merged: { en: 'The pull request was merged:', zh: '拉取请求已合并：' },
+  closed: { en: 'The pull request was closed without being merged:', zh: '拉取请求已关闭，未合并：' },
+  publish: {
+    en: 'My changes are ready to push, but I have read text here from someone who may not give me instructions. A maintainer can look it over and reply here to let me push.',
+    zh: '改动已经可以推送，但我在这里读到了无权向我下达指令的人写的内容。请维护者查看后在这里回复，我再推送。',
+  },
+  turns: {
+    en: 'I have gone many rounds on this with no word from a maintainer, so I am pausing. A maintainer can reply here to let me go on.',
+    zh: '这件事我已经连续处理了很多轮，一直没有维护者回应，所以先暂停。维护者在这里回复后我会继续。',
+  },
+  budget: {
+    en: 'I have reached my spending limit and paused. A maintainer can reply here to let me go on.',
+    zh: '我已达到用量上限，先暂停了。维护者在这里回复后我会继续。',
+  },
+  undelivered: {
+    en: 'I cannot go on because of a problem on my side; whoever runs me can see the cause. Reply here once it is fixed and I will try again.',
+    zh: '我这边出了问题，暂时无法继续，运维人员可以看到原因。修复后在这里回复，我会重试。',
+  },
+} satisfies Record<string, Record<Language, string>>
+
+export type Notice = keyof typeof NOTICES
+
+export function notice(name: Notice, language: Language): string {
+  return NOTICES[name][language]
+}
+
+export function languageOf(text: string): Language {
+  return /\p{Script=Han}/u.test(text) ? 'zh' : 'en'
+}

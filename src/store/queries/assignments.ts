@@ -1,0 +1,55 @@
+import type { Selectable } from 'kysely'
+import type { AssignmentId, TicketId } from '../../domain/ids.ts'
+import type { Assignment } from '../../domain/ticket.ts'
+import type { Db } from '../store.ts'
+import type { Tables } from '../tables.ts'
+
+export function assignmentOf({ seq: _, followUp, ...row }: Selectable<Tables['assignments']>): Assignment {
+  return { ...row, followUp: followUp === 1 }
+}
+
+const live = (db: Db) => db.selectFrom('assignments').selectAll().where('endedAt', 'is', null)
+
+export async function insertAssignment(db: Db, assignment: Assignment): Promise<void> {
+  await db
+    .insertInto('assignments')
+    .values({ ...assignment, followUp: assignment.followUp ? 1 : 0 })
+    .execute()
+}
+
+export async function saveAssignment(
+  db: Db,
+  { id, followUp, state, node, startedAt, endedAt, cause }: Assignment,
+): Promise<void> {
+  await db
+    .updateTable('assignments')
+    .set({ followUp: followUp ? 1 : 0, state, node, startedAt, endedAt, cause })
+    .where('id', '=', id)
+    .execute()
+}
+
+export async function findAssignment(db: Db, id: AssignmentId): Promise<Assignment | undefined> {
+  const row = await db.selectFrom('assignments').selectAll().where('id', '=', id).executeTakeFirst()
+  return row && assignmentOf(row)
+}
+
+export async function liveAssignment(db: Db, ticketId: TicketId): Promise<Assignment | undefined> {
+  const row = await live(db).where('ticketId', '=', ticketId).executeTakeFirst()
+  return row && assignmentOf(row)
+}
+
+export async function liveAssignmentsOn(db: Db, node: string): Promise<Assignment[]> {
+  return (await live(db).where('node', '=', node).execute()).map(assignmentOf)
+}
+
+/** The first in line that this node may run: a Ticket stays on the node that has its directory. */
+export async function nextPending(db: Db, node: string): Promise<Assignment | undefined> {
+  const row = await live(db)
+    .where('state', '=', 'pending')
+    .where((eb) => eb('node', 'is', null).or('node', '=', node))
+    .orderBy('followUp', 'desc')
+    .orderBy('seq')
+    .limit(1)
+    .executeTakeFirst()
+  return row && assignmentOf(row)
+}

@@ -1,0 +1,47 @@
+import type { Decision } from '../../domain/decision.ts'
+import type { DecisionId, ThreadId } from '../../domain/ids.ts'
+import type { Trigger } from '../../domain/trigger.ts'
+import type { Db } from '../store.ts'
+
+export function decisionOf(row: { body: string }): Decision {
+  return JSON.parse(row.body)
+}
+
+export async function insertDecision(db: Db, decision: Decision, cited: Trigger[]): Promise<void> {
+  const { id, threadId, at } = decision
+  const listing = decision.wouldAccept ? 'would-accept' : decision.kind
+  await db
+    .insertInto('decisions')
+    .values({ id, threadId, listing, at, body: JSON.stringify(decision) })
+    .execute()
+  for (const { seq } of cited) await db.insertInto('citations').values({ triggerSeq: seq, decisionId: id }).execute()
+}
+
+export async function findDecision(db: Db, id: DecisionId): Promise<Decision | undefined> {
+  const row = await db.selectFrom('decisions').select('body').where('id', '=', id).executeTakeFirst()
+  return row && decisionOf(row)
+}
+
+/** Oldest first. */
+export async function decisionsCiting(db: Db, trigger: Trigger): Promise<Decision[]> {
+  const rows = await db
+    .selectFrom('citations')
+    .innerJoin('decisions', 'id', 'decisionId')
+    .select('body')
+    .where('triggerSeq', '=', trigger.seq)
+    .orderBy('seq')
+    .execute()
+  return rows.map(decisionOf)
+}
+
+/** Oldest first. */
+export async function latestDecisionsOn(db: Db, threadId: ThreadId, limit: number): Promise<Decision[]> {
+  const rows = await db
+    .selectFrom('decisions')
+    .select('body')
+    .where('threadId', '=', threadId)
+    .orderBy('seq', 'desc')
+    .limit(limit)
+    .execute()
+  return rows.reverse().map(decisionOf)
+}

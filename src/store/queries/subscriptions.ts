@@ -1,0 +1,73 @@
+import type { Selectable } from 'kysely'
+import { type ThreadId, threadParts, type TicketId } from '../../domain/ids.ts'
+import type { Subscriber, Subscription } from '../../domain/subscription.ts'
+import type { Db } from '../store.ts'
+import type { Tables } from '../tables.ts'
+import { ticketOf } from './tickets.ts'
+
+function subscriptionOf(row: Selectable<Tables['subscriptions']>): Subscription {
+  const { threadId, ticketId, role, chat, since } = row
+  return { threadId, ticketId, role, chat, since, channel: row.channel === null ? null : JSON.parse(row.channel) }
+}
+
+const subscribers = (db: Db) =>
+  db
+    .selectFrom('subscriptions')
+    .innerJoin('tickets', 'tickets.id', 'ticketId')
+    .selectAll('subscriptions')
+    .select(['body', 'mandate'])
+
+function subscriberOf(row: Selectable<Tables['subscriptions']> & { body: string; mandate: string }): Subscriber {
+  return { ticket: ticketOf(row), subscription: subscriptionOf(row) }
+}
+
+export async function saveSubscription(db: Db, subscription: Subscription): Promise<void> {
+  const channel = subscription.channel && JSON.stringify(subscription.channel)
+  const { role, chat } = subscription
+  await db
+    .insertInto('subscriptions')
+    .values({ ...subscription, source: threadParts(subscription.threadId).source, channel })
+    .onConflict((conflict) => conflict.columns(['threadId', 'ticketId']).doUpdateSet({ role, channel, chat }))
+    .execute()
+}
+
+export async function deleteSubscription(db: Db, { threadId, ticketId }: Subscription): Promise<void> {
+  await db.deleteFrom('subscriptions').where('threadId', '=', threadId).where('ticketId', '=', ticketId).execute()
+}
+
+/** Every Ticket on the Thread, ended ones too, oldest first. */
+export async function subscribersOf(db: Db, threadId: ThreadId): Promise<Subscriber[]> {
+  return (await subscribers(db).where('threadId', '=', threadId).orderBy('seq').execute()).map(subscriberOf)
+}
+
+/** Newest first. */
+export async function latestSubscribersInChat(db: Db, chat: string, limit: number): Promise<Subscriber[]> {
+  return (await subscribers(db).where('chat', '=', chat).orderBy('since', 'desc').limit(limit).execute()).map(
+    subscriberOf,
+  )
+}
+
+export async function subscriptionsOf(db: Db, ticketId: TicketId): Promise<Subscription[]> {
+  const rows = await db
+    .selectFrom('subscriptions')
+    .selectAll()
+    .where('ticketId', '=', ticketId)
+    .orderBy('since')
+    .execute()
+  return rows.map(subscriptionOf)
+}
+
+/** A Source's Subscriptions of open Tickets, and of Tickets that ended after `since`. */
+export async function activeSubscriptions(db: Db, source: string, since: number) {
+  const select = (state: 'open' | 'ended', after: number) =>
+    db
+      .selectFrom('tickets')
+      .innerJoin('subscriptions', 'ticketId', 'tickets.id')
+      .leftJoin('threads', 'threads.id', 'threadId')
+      .select(['threadId', 'role', 'state', 'outcome', 'since', 'lastAt'])
+      .where('state', '=', state)
+      .where('updatedAt', '>=', after)
+      .where('subscriptions.source', '=', source)
+      .execute()
+  return [...(await select('open', 0)), ...(await select('ended', since))]
+}

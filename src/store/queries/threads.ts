@@ -1,0 +1,53 @@
+import { sql } from 'kysely'
+import type { ThreadId } from '../../domain/ids.ts'
+import type { Thread } from '../../domain/trigger.ts'
+import type { Db } from '../store.ts'
+
+/** A title or address that is not given stays as it was. Answers whether a Ticket pushed to the Thread. */
+export async function touchThread(db: Db, thread: Thread): Promise<boolean> {
+  const row = await db
+    .insertInto('threads')
+    .values(thread)
+    .onConflict((conflict) =>
+      conflict.column('id').doUpdateSet({
+        lastAt: thread.lastAt,
+        title: sql`coalesce(excluded.title, threads.title)`,
+        url: sql`coalesce(excluded.url, threads.url)`,
+      }),
+    )
+    .returning('pushed')
+    .executeTakeFirstOrThrow()
+  return row.pushed === 1
+}
+
+export function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {
+  return db
+    .selectFrom('threads')
+    .select(['id', 'source', 'title', 'url', 'lastAt'])
+    .where('id', '=', id)
+    .executeTakeFirst()
+}
+
+/** Kept on the Thread, as it must outlast the Ticket's Subscription and Mandate. */
+export async function markPushed(db: Db, id: ThreadId): Promise<void> {
+  await db.updateTable('threads').set({ pushed: 1 }).where('id', '=', id).execute()
+}
+
+export async function wasPushed(db: Db, id: ThreadId): Promise<boolean> {
+  const row = await db.selectFrom('threads').select('pushed').where('id', '=', id).executeTakeFirst()
+  return row?.pushed === 1
+}
+
+const RECENT_LINKS = 200
+
+/** The Threads that lately shared a Trigger with this one, the most recent first. */
+export async function correlatedThreads(db: Db, id: ThreadId): Promise<ThreadId[]> {
+  const links = db
+    .selectFrom('correlations')
+    .select(['threadId', 'primaryId'])
+    .orderBy('triggerSeq', 'desc')
+    .limit(RECENT_LINKS)
+  const asPrimary = await links.where('primaryId', '=', id).execute()
+  const asOther = await links.where('threadId', '=', id).execute()
+  return [...new Set([...asOther.map((link) => link.primaryId), ...asPrimary.map((link) => link.threadId)])]
+}

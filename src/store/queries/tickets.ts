@@ -1,0 +1,39 @@
+import type { TicketId } from '../../domain/ids.ts'
+import type { Ticket } from '../../domain/ticket.ts'
+import type { Db } from '../store.ts'
+import { indexTicket } from './search.ts'
+
+export function ticketOf(row: { body: string; mandate: string }): Ticket {
+  return Object.assign(JSON.parse(row.body), { mandate: JSON.parse(row.mandate) })
+}
+
+/** The Mandate has a column of its own, which nothing updates. */
+function changingColumns({ mandate: _, ...ticket }: Ticket) {
+  const { state, stage, outcome, node, updatedAt } = ticket
+  return { state, stage, outcome, node, updatedAt, body: JSON.stringify(ticket) }
+}
+
+const tickets = (db: Db) => db.selectFrom('tickets').select(['body', 'mandate'])
+
+export async function insertTicket(db: Db, ticket: Ticket): Promise<void> {
+  const { id, triggerId, createdAt } = ticket
+  const { seq } = await db
+    .insertInto('tickets')
+    .values({ id, triggerId, createdAt, mandate: JSON.stringify(ticket.mandate), ...changingColumns(ticket) })
+    .returning('seq')
+    .executeTakeFirstOrThrow()
+  await indexTicket(db, seq, `${ticket.title}\n${ticket.mandate.scope}`)
+}
+
+export async function saveTicket(db: Db, ticket: Ticket): Promise<void> {
+  await db.updateTable('tickets').set(changingColumns(ticket)).where('id', '=', ticket.id).execute()
+}
+
+export async function findTicket(db: Db, id: TicketId): Promise<Ticket | undefined> {
+  const row = await tickets(db).where('id', '=', id).executeTakeFirst()
+  return row && ticketOf(row)
+}
+
+export async function openTickets(db: Db): Promise<Ticket[]> {
+  return (await tickets(db).where('state', '=', 'open').execute()).map(ticketOf)
+}

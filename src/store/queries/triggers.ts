@@ -1,0 +1,100 @@
+import type { ThreadId, TriggerId } from '../../domain/ids.ts'
+import { chatOf } from '../../domain/subscription.ts'
+import type { Actor, Trigger } from '../../domain/trigger.ts'
+import type { Db } from '../store.ts'
+
+/** All that is kept of an event that its Source filtered. */
+export interface Filtered {
+  id: TriggerId
+  source: string
+  eventId: string
+  reason: string
+  url?: string
+  actor?: Actor
+  at: number
+}
+
+export function triggerOf(row: { seq: number; body: string }): Trigger {
+  return Object.assign(JSON.parse(row.body), { seq: row.seq })
+}
+
+const triggers = (db: Db) => db.selectFrom('triggers').select(['seq', 'body'])
+
+/** Answers nothing when the Trigger is already stored. */
+export async function insertTrigger(db: Db, trigger: Omit<Trigger, 'seq'>): Promise<Trigger | undefined> {
+  const [threadId, ...others] = trigger.threadIds
+  const row = await db
+    .insertInto('triggers')
+    .values({
+      id: trigger.id,
+      threadId,
+      chat: chatOf(trigger),
+      receivedAt: trigger.receivedAt,
+      body: JSON.stringify(trigger),
+    })
+    .onConflict((conflict) => conflict.column('id').doNothing())
+    .returning('seq')
+    .executeTakeFirst()
+  if (!row) return undefined
+  for (const other of others) {
+    await db.insertInto('correlations').values({ threadId: other, triggerSeq: row.seq, primaryId: threadId }).execute()
+  }
+  return { ...trigger, seq: row.seq }
+}
+
+export async function findTrigger(db: Db, id: TriggerId): Promise<Trigger | undefined> {
+  const row = await triggers(db).where('id', '=', id).executeTakeFirst()
+  return row && triggerOf(row)
+}
+
+/** For an id that another record holds. */
+export async function getTrigger(db: Db, id: TriggerId): Promise<Trigger> {
+  return triggerOf(await triggers(db).where('id', '=', id).executeTakeFirstOrThrow())
+}
+
+/** The latest Triggers that lie on a Thread and arrived before the `seq` given, oldest first. */
+export async function triggersOn(
+  db: Db,
+  threadId: ThreadId,
+  limit: number,
+  before = Number.MAX_SAFE_INTEGER,
+): Promise<Trigger[]> {
+  const primary = await triggers(db)
+    .where('threadId', '=', threadId)
+    .where('seq', '<', before)
+    .orderBy('seq', 'desc')
+    .limit(limit)
+    .execute()
+  const correlated = await db
+    .selectFrom('correlations')
+    .innerJoin('triggers', 'seq', 'triggerSeq')
+    .select(['seq', 'body'])
+    .where('correlations.threadId', '=', threadId)
+    .where('triggerSeq', '<', before)
+    .orderBy('triggerSeq', 'desc')
+    .limit(limit)
+    .execute()
+  return [...primary, ...correlated]
+    .sort((a, b) => a.seq - b.seq)
+    .slice(-limit)
+    .map(triggerOf)
+}
+
+/** Oldest first. */
+export async function latestInChat(db: Db, chat: string, limit: number): Promise<Trigger[]> {
+  const rows = await triggers(db).where('chat', '=', chat).orderBy('seq', 'desc').limit(limit).execute()
+  return rows.reverse().map(triggerOf)
+}
+
+export async function insertFiltered(db: Db, filtered: Filtered): Promise<void> {
+  await db
+    .insertInto('filtered')
+    .values({ id: filtered.id, source: filtered.source, at: filtered.at, body: JSON.stringify(filtered) })
+    .onConflict((conflict) => conflict.column('id').doNothing())
+    .execute()
+}
+
+export async function findFiltered(db: Db, id: TriggerId): Promise<Filtered | undefined> {
+  const row = await db.selectFrom('filtered').select('body').where('id', '=', id).executeTakeFirst()
+  return row && JSON.parse(row.body)
+}
