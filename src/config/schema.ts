@@ -25,6 +25,7 @@ const model = z.strictObject({
   orchestrator: z.string().default('deepseek-v4-flash'),
   contextTokens: count.optional().describe("The worker model's context size"),
   maxOutputTokens: count.optional().describe("The worker model's output limit"),
+  images: z.boolean().default(false).describe('The worker model takes images'),
   prices: z.strictObject({ input: price, cached: price, output: price }).optional().describe('Per million tokens'),
 })
 
@@ -39,7 +40,7 @@ const network = z.strictObject({
   allow: z
     .array(z.string())
     .optional()
-    .describe('Hosts that a worker may reach. Default: the common package registries'),
+    .describe('Hosts that a worker may reach. Default, also named by the entry `defaults`: the package registries'),
 })
 
 const repositorySettings = z.strictObject({
@@ -66,6 +67,8 @@ const executor = z.strictObject({
     .array(z.strictObject({ url: httpUrl, tokenEnv: variable, scope: z.string().optional() }))
     .default([])
     .describe('Private package registries, whose token the host adds outside the sandbox'),
+  packageCacheMb: z.int().nonnegative().default(2048).describe('Package downloads kept for all Tickets'),
+  allowUnixSockets: z.boolean().default(false).describe('Linux: let workers make Unix sockets, as tsx does'),
   repositories: z.record(z.string(), repositorySettings).default({}).describe('By NAME or SOURCE:NAME'),
   prepareSeconds: count.default(30 * MINUTE),
   stallSeconds: count.default(45 * MINUTE).describe('An agent silent for this long is restarted'),
