@@ -1,0 +1,60 @@
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
+import { createAuthority } from './authority.ts'
+import { DownloadCache } from './download-cache.ts'
+import type { BrokerSettings, Confined, Confinement } from './protocol.ts'
+import { startRegistryProxy } from './registry-proxy.ts'
+
+/** The library lets every sandbox write here, which would make it a meeting place for Tickets. */
+const SHARED_BY_LIBRARY = ['/tmp/claude', '/private/tmp/claude']
+const LIBRARY_PROGRAMS = join(dirname(fileURLToPath(import.meta.resolve('@anthropic-ai/sandbox-runtime'))), '../vendor')
+
+export interface Confiner {
+  confine(confinement: Confinement): Promise<Confined>
+  release(id: string): void
+}
+
+const literally = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }))
+
+export async function startConfiner(settings: BrokerSettings): Promise<Confiner> {
+  const authority = createAuthority(settings.folder, settings.caFiles)
+  const socketPath = join(settings.folder, 'registries.sock')
+  const cache = await DownloadCache.open(settings.cacheFolder, settings.cacheBytes)
+  await startRegistryProxy(socketPath, { ...settings, authority, cache })
+  await SandboxManager.initialize({
+    network: {
+      allowedDomains: [],
+      deniedDomains: [],
+      mitmProxy: { socketPath, domains: settings.registries.map((origin) => new URL(origin).hostname) },
+      // Only macOS heeds this. There a test suite could not serve on localhost without it.
+      allowLocalBinding: true,
+      // On macOS this would open the host's sockets, which Linux hides with their folders.
+      allowAllUnixSockets: settings.allowUnixSockets && process.platform === 'linux',
+    },
+    filesystem: { denyRead: [], allowWrite: [], denyWrite: [], allowGitConfig: true },
+    allowPty: true,
+  })
+  const proxySockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]
+  const plumbing = [LIBRARY_PROGRAMS, ...authority.files, ...proxySockets.filter((path) => path !== undefined)]
+
+  return {
+    async confine({ id, command, writable, shown, hidden, hosts }) {
+      SandboxManager.registerCommandNetworkLists(id, { allowedDomains: hosts })
+      const filesystem = {
+        allowWrite: literally(writable),
+        denyWrite: SHARED_BY_LIBRARY,
+        allowRead: literally([...shown, ...writable, ...plumbing]),
+        denyRead: literally([...hidden, ...SHARED_BY_LIBRARY]),
+      }
+      const shellLine = await SandboxManager.wrapWithSandbox(command, 'bash', { filesystem }, undefined, {
+        commandId: id,
+      })
+      return { shellLine, env: authority.env }
+    },
+    release(id) {
+      SandboxManager.unregisterCommandNetworkLists(id)
+      SandboxManager.cleanupAfterCommand()
+    },
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Config } from '../../config/schema.ts'
+
+export const SYSTEM_NPMRC = ['/etc/npmrc', '/usr/etc/npmrc', '/usr/local/etc/npmrc']
+export const SYSTEM_PIP_CONF = ['/etc/xdg/pip/pip.conf', '/etc/pip.conf']
+const PIP_KEYS = ['index-url', 'extra-index-url', 'find-links', 'trusted-host']
+
+/** Where this machine gets its packages, with no credential. */
+export interface Mirrors {
+  /** Settings files, by their place in a worker's home. */
+  files: Record<string, string>
+  env: Record<string, string>
+  urls: URL[]
+  /** Certificate authorities that the package managers are told to trust. */
+  caFiles: string[]
+}
+
+const textOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '')
+const withoutCredentials = (text: string) => text.replaceAll(/(?<=:\/\/)[^/\s]*@/g, '')
+
+/** The `key = value` lines of npm's and pip's files. A later file wins. */
+function settingsIn(files: string[]): Map<string, string> {
+  const text = files.map(textOf).join('\n')
+  const lines = text.replaceAll(/\n[ \t]+(?=\w+:\/\/)/g, ' ').matchAll(/^[ \t]*([\w@:.-]+)[ \t]*=(.*)$/gm)
+  return new Map([...lines].map(([, key = '', value = '']) => [key, value.trim().replaceAll(/^"|"$/g, '')]))
+}
+
+const asLines = (settings: [string, string][]) => settings.map(([key, value]) => `${key}=${value}\n`).join('')
+
+function npmSettings(home: string, env: NodeJS.ProcessEnv): Map<string, string> {
+  const user = env.npm_config_userconfig ?? env.NPM_CONFIG_USERCONFIG ?? join(home, '.npmrc')
+  const settings = settingsIn([...SYSTEM_NPMRC, join(dirname(process.execPath), '../etc/npmrc'), user])
+  const registry = env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY
+  return registry ? settings.set('registry', registry) : settings
+}
+
+function pipSettings(home: string, env: NodeJS.ProcessEnv): Map<string, string> {
+  const own = [join(home, '.pip/pip.conf'), join(home, '.config/pip/pip.conf'), env.PIP_CONFIG_FILE ?? '']
+  const settings = settingsIn([...SYSTEM_PIP_CONF, ...own])
+  for (const key of [...PIP_KEYS, 'cert']) {
+    const value = env[`PIP_${key.toUpperCase().replaceAll('-', '_')}`]
+    if (value) settings.set(key, value)
+  }
+  return settings
+}
+
+/** The tables that say where crates come from, and of those only the lines that name a place. */
+function cargoSources(home: string, env: NodeJS.ProcessEnv): string {
+  return textOf(join(env.CARGO_HOME ?? join(home, '.cargo'), 'config.toml'))
+    .split(/^(?=\[)/m)
+    .filter((table) => /^\[(source|registries)\./.test(table))
+    .flatMap((table) => table.split('\n').filter((line) => /^\[|^\s*(replace-with|registry|index)\s*=/.test(line)))
+    .join('\n')
+}
+
+export function findMirrors(home: string, env: NodeJS.ProcessEnv, own: Config['executor']['registries']): Mirrors {
+  const npm = npmSettings(home, env)
+  const pip = pipSettings(home, env)
+  for (const { scope, url } of own) if (scope) npm.set(`@${scope.replace(/^@/, '')}:registry`, url)
+  const pipLines = asLines([...pip].filter(([key]) => PIP_KEYS.includes(key)))
+  const clean = (texts: Record<string, string | undefined>) =>
+    Object.fromEntries(Object.entries(texts).flatMap(([key, text]) => (text ? [[key, withoutCredentials(text)]] : [])))
+
+  const files = clean({
+    '.npmrc': asLines([...npm].filter(([key]) => /^(@.+:)?registry$/.test(key))),
+    '.config/pip/pip.conf': pipLines && `[global]\n${pipLines}`,
+    '.cargo/config.toml': cargoSources(home, env),
+  })
+  const { GOPROXY, GOSUMDB, UV_DEFAULT_INDEX, COREPACK_NPM_REGISTRY } = env
+  const passed = clean({ GOPROXY, GOSUMDB, UV_DEFAULT_INDEX, COREPACK_NPM_REGISTRY })
+  const addresses = [...Object.values(files), ...Object.values(passed)].join('\n').match(/https?:\/\/[^\s"',|]+/g)
+  return {
+    files,
+    env: passed,
+    urls: (addresses ?? []).flatMap((address) => URL.parse(address) ?? []),
+    caFiles: [npm.get('cafile'), pip.get('cert'), env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS].filter(
+      (file): file is string => file !== undefined && existsSync(file),
+    ),
+  }
+}

@@ -1,0 +1,27 @@
+import { dirname, join } from 'node:path'
+import type { Job } from './job.ts'
+import type { Machine } from './machine.ts'
+
+/** Carries the script. On a command line, anyone on the machine could read the job's token. */
+export const SCRIPT_VARIABLE = 'SUPERAGENT_SCRIPT'
+export const RUN_SCRIPT = `eval "$${SCRIPT_VARIABLE}"`
+
+const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
+
+/**
+ * The script that furnishes a job's home, sets its environment and becomes its command. It runs inside the sandbox,
+ * where neither a link planted in the home nor a variable such as LD_PRELOAD reaches the host.
+ */
+export function scriptFor(job: Job, machine: Machine, network: { env: Record<string, string>; lines: string[] }) {
+  const temporary = join(job.home, 'tmp')
+  const files = Object.entries(machine.mirrors.files).map(([name, text]) => ({ path: join(job.home, name), text }))
+  const env = { ...machine.env, ...network.env, HOME: job.home, TMPDIR: temporary, ...job.env }
+  return [
+    `unset ${SCRIPT_VARIABLE}`,
+    ...network.lines,
+    `mkdir -p ${[temporary, ...files.map(({ path }) => dirname(path))].map(quote).join(' ')}`,
+    ...files.map(({ path, text }) => `printf %s ${quote(text)} >${quote(path)}`),
+    ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
+    `cd ${quote(job.cwd)} && exec ${job.command.map(quote).join(' ')}`,
+  ].join('\n')
+}
