@@ -2,7 +2,7 @@ import type { Candidate } from './candidate.ts'
 import type { RuleVerdict } from './decision.ts'
 import type { TicketId, TriggerId } from './ids.ts'
 import { enabledRules, type Policy } from './policy.ts'
-import { mandateStands, type Ticket } from './ticket.ts'
+import { askedFor, mandateStands, type Ticket } from './ticket.ts'
 import { isPersonsMessage, isStopCommand, type RepositoryRef, sameSender, type Trigger } from './trigger.ts'
 
 /** What the Main Session says of one matter in a batch. */
@@ -51,9 +51,7 @@ export function founderOf<Each extends Candidate>(cited: Each[]): Each | undefin
 /** Weaker senders cannot stop, and someone explicit only by a cell stops only what they asked for. */
 export function mayDirect({ trigger, admission }: Pick<Candidate, 'trigger' | 'admission'>, ticket: Ticket): boolean {
   if (!isPersonsMessage(trigger) || admission.strength !== 'explicit' || !mandateStands(ticket)) return false
-  return (
-    admission.listed || sameSender(trigger, { source: ticket.mandate.received.source, actor: ticket.mandate.sender })
-  )
+  return admission.listed || askedFor(trigger, ticket)
 }
 
 function coverageObjections({ trigger, purpose }: Candidate, answers: Answer[]): string[] {

@@ -19,7 +19,7 @@ export type Wake =
   | 'none'
 
 /** What the host itself has to tell a worker. The wording is the Executor's. */
-export type Note = 'restarted' | 'retried' | 'resumed' | 'unanswered' | 'publish-released' | 'go-on'
+export type Note = 'restarted' | 'retried' | 'resumed' | 'unanswered' | 'publish-released'
 
 export type InputContent =
   | { kind: 'trigger'; triggerId: TriggerId }
@@ -74,4 +74,9 @@ function wakeOf(trigger: Trigger, admission: Admission, ticket: Ticket): Wake {
 export function isStrangersText(trigger: Trigger, admission: Admission): boolean {
   if (trigger.actor.type !== 'person' || admission.listed || admission.strength === 'explicit') return false
   return trigger.kind !== 'event' && !isBareAgreement(trigger)
+}
+
+/** Some Ticket has the Trigger as its own, or a stop discarded it: either way it takes no Eval for new work. */
+export function isKept(inputs: Input[]): boolean {
+  return inputs.some((input) => (input.owned || input.founding) && input.state !== 'handed-back')
 }

@@ -1,7 +1,7 @@
 import type { AssignmentId, DecisionId, ThreadId, TicketId, TriggerId } from './ids.ts'
 import type { Mandate, MandateStatus } from './mandate.ts'
 import type { Language } from './notices.ts'
-import type { PullRequestState, RepositoryRef } from './trigger.ts'
+import { type Actor, type PullRequestState, type RepositoryRef, sameSender } from './trigger.ts'
 
 export const OUTCOMES = ['completed', 'merged', 'closed', 'dropped', 'stopped'] as const
 export const STAGES = ['needs-person', 'queued', 'working', 'waiting'] as const
@@ -132,6 +132,10 @@ export interface Assignment {
 
 export function mandateStands(ticket: Ticket): boolean {
   return ticket.mandateStatus === 'standing'
+}
+
+export function askedFor(sender: { source: string; actor: Actor }, { mandate }: Ticket): boolean {
+  return sameSender(sender, { source: mandate.received.source, actor: mandate.sender })
 }
 
 export function isOpen(pullRequest: PullRequest): boolean {

@@ -43,6 +43,7 @@ export interface Write {
   /** `sending` is recorded before each attempt, so one found in that state may have arrived. */
   state: 'pending' | 'sending' | 'sent' | 'failed' | 'discarded'
   attempts: number
+  retryAt: number | null
   result: WriteResult | null
   error: string | null
   createdAt: number

@@ -52,9 +52,10 @@ export async function searchTickets(
   if (!rarest) return []
   let matching = having(rarest.term)
   for (const { term } of others) {
-    matching = matching.where(({ exists, selectFrom }) =>
-      exists(
-        selectFrom('ticketTerms as other')
+    matching = matching.where((eb) =>
+      eb.exists(
+        eb
+          .selectFrom('ticketTerms as other')
           .select('other.term')
           .where('other.term', '=', term)
           .whereRef('other.ticketSeq', '=', 'lead.ticketSeq'),

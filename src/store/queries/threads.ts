@@ -3,9 +3,9 @@ import type { ThreadId } from '../../domain/ids.ts'
 import type { Thread } from '../../domain/trigger.ts'
 import type { Db } from '../store.ts'
 
-/** A title or address that is not given stays as it was. Answers whether a Ticket pushed to the Thread. */
-export async function touchThread(db: Db, thread: Thread): Promise<boolean> {
-  const row = await db
+/** A title or address that is not given stays as it was. */
+export async function touchThread(db: Db, thread: Thread): Promise<void> {
+  await db
     .insertInto('threads')
     .values(thread)
     .onConflict((conflict) =>
@@ -15,9 +15,7 @@ export async function touchThread(db: Db, thread: Thread): Promise<boolean> {
         url: sql`coalesce(excluded.url, threads.url)`,
       }),
     )
-    .returning('pushed')
-    .executeTakeFirstOrThrow()
-  return row.pushed === 1
+    .execute()
 }
 
 export function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {

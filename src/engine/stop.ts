@@ -1,0 +1,121 @@
+import { mayDirect } from '../domain/assessment.ts'
+import type { Candidate } from '../domain/candidate.ts'
+import { type ThreadId, triggerIdOf } from '../domain/ids.ts'
+import { languageOf, notice } from '../domain/notices.ts'
+import { owns, type Subscriber } from '../domain/subscription.ts'
+import { mandateStands, type Ticket } from '../domain/ticket.ts'
+import { isStopCommand, sameSender, type Trigger } from '../domain/trigger.ts'
+import { liveAssignment } from '../store/queries/assignments.ts'
+import { endEval, runningEval } from '../store/queries/evals.ts'
+import { inputsIn, inputsOfTrigger, moveInputs, setInputState } from '../store/queries/inputs.ts'
+import { queuedOn } from '../store/queries/queued.ts'
+import { findTrigger, getTrigger } from '../store/queries/triggers.ts'
+import { advance, candidatesOf, needsAssessment, type QueuedCandidate } from './batch.ts'
+import { dequeue, release } from './candidates.ts'
+import type { Command } from './command.ts'
+import { type Cited, type Grounds, recordDecision } from './decisions.ts'
+import { discardUnsent, queueWrite } from './outbox.ts'
+import { endAssignment, endTicket } from './settle.ts'
+
+const NOT_READ = ['unread', 'offered', 'taken'] as const
+
+/** Withdraws the Mandate. An ended Ticket keeps its outcome, and can no longer be resumed. */
+export async function withdraw(c: Command, ticket: Ticket, reason: string): Promise<void> {
+  ticket.mandateStatus = 'withdrawn'
+  await c.record(ticket, { type: 'withdrawn', reason })
+  await moveInputs(c.db, ticket.id, [...NOT_READ], 'discarded')
+  await discardUnsent(c, ticket)
+  const assignment = await liveAssignment(c.db, ticket.id)
+  if (assignment) await endAssignment(c, assignment, 'stopped')
+  if (ticket.state === 'open') await endTicket(c, ticket, 'stopped')
+  c.changed({ type: 'subscriptions' })
+}
+
+/** Records the Decision, withdraws the Mandates and confirms once, where the stop was asked for. */
+export async function stopTickets(c: Command, cited: Cited, tickets: Ticket[], grounds: Grounds): Promise<void> {
+  const { trigger } = cited.at(-1) ?? cited[0]
+  const decisionId = await recordDecision(c, 'stop', cited, { ...grounds, ticketIds: tickets.map(({ id }) => id) })
+  for (const ticket of tickets.filter(mandateStands)) {
+    ticket.decisionIds.push(decisionId)
+    const later = await inputsAfter(c, ticket, trigger)
+    for (const input of later) await release(c, input, 'It was written after the Ticket was asked to stop.')
+    await withdraw(c, ticket, grounds.reason)
+  }
+  if (!trigger.channel) return
+  const text = notice('stopped', tickets[0]?.language ?? languageOf(trigger.text))
+  await queueWrite(c, {
+    channel: trigger.channel,
+    ticketId: null,
+    triggerId: trigger.id,
+    content: { type: 'message', text },
+  })
+}
+
+/** An Assessment takes a while, and a stop does not cover what people wrote meanwhile. */
+async function inputsAfter(c: Command, ticket: Ticket, stop: Trigger) {
+  const later = []
+  for (const input of await inputsIn(c.db, ticket.id, [...NOT_READ])) {
+    if (!input.owned || input.content.kind !== 'trigger') continue
+    if ((await getTrigger(c.db, input.content.triggerId)).seq > stop.seq) later.push(input)
+  }
+  return later
+}
+
+/** A bare stop command is decided by the Gate alone, so it works when the model is down. Answers whether it was. */
+export async function obeyStopCommand(c: Command, stop: Candidate, subscribers: Subscriber[]): Promise<boolean> {
+  const { trigger, admission } = stop
+  if (admission.strength !== 'explicit') return false
+  const tickets = subscribers.filter((each) => owns(each) && mayDirect(stop, each.ticket)).map(({ ticket }) => ticket)
+  const requests = (await undecidedOn(c, trigger.threadIds[0])).filter(
+    (each) =>
+      needsAssessment(c, each) &&
+      !isStopCommand(each.trigger) &&
+      (admission.listed || sameSender(each.trigger, trigger)),
+  )
+  if (tickets.length === 0 && requests.length === 0) return false
+  await stopTickets(c, [stop], tickets, { reason: 'A stop command.' })
+  await cancel(c, trigger.threadIds[0], requests, 'A stop command came before it was decided.')
+  return true
+}
+
+/** A recalled message is not acted on if work on it has not begun. */
+export async function obeyRecall(c: Command, recall: Candidate, eventId: string): Promise<void> {
+  const trigger = await findTrigger(c.db, triggerIdOf(recall.trigger.source, eventId))
+  if (!trigger) return
+  const reason = 'The message was recalled before work on it began.'
+  const [threadId] = trigger.threadIds
+  await cancel(
+    c,
+    threadId,
+    (await undecidedOn(c, threadId)).filter((each) => each.trigger.id === trigger.id),
+    reason,
+  )
+  for (const input of await inputsOfTrigger(c.db, trigger.id)) {
+    if (input.state !== 'unread' || input.repeated) continue
+    const ticket = await c.ticket(input.ticketId)
+    await setInputState(c.db, input.id, 'discarded')
+    c.touch(ticket)
+    if (ticket.triggerId !== trigger.id) continue
+    ticket.decisionIds.push(await recordDecision(c, 'stop', [recall], { reason, ticketIds: [ticket.id] }))
+    for (const other of await inputsIn(c.db, ticket.id, ['unread'])) await release(c, other, reason)
+    await withdraw(c, ticket, reason)
+  }
+}
+
+async function undecidedOn(c: Command, threadId: ThreadId): Promise<QueuedCandidate[]> {
+  return candidatesOf(
+    c,
+    (await queuedOn(c.db, threadId)).filter(({ purpose }) => purpose === 'work'),
+  )
+}
+
+async function cancel(c: Command, threadId: ThreadId, requests: QueuedCandidate[], reason: string): Promise<void> {
+  if (requests.length === 0) return
+  for (const request of requests) {
+    await dequeue(c, request.entry)
+    await recordDecision(c, 'ignore', [request], { reason })
+  }
+  const evaluation = await runningEval(c.db, threadId)
+  if (evaluation) await endEval(c.db, evaluation, { state: 'discarded', error: reason, endedAt: c.now })
+  await advance(c, threadId)
+}
