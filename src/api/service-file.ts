@@ -1,0 +1,50 @@
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+export const TOKEN_VARIABLE = 'SUPERAGENT_TOKEN'
+
+interface Announcement {
+  url: string
+  pid: number
+}
+
+const serviceFile = (stateDir: string) => join(stateDir, 'service.json')
+const tokenFile = (stateDir: string) => join(stateDir, 'token')
+
+function writeWhole(file: string, text: string): void {
+  writeFileSync(`${file}.new`, text, { mode: 0o600 })
+  renameSync(`${file}.new`, file)
+}
+
+/** Tells the command line where this process serves. Returns the way to take that back. */
+export function announceService(stateDir: string, url: string): () => void {
+  writeWhole(serviceFile(stateDir), JSON.stringify({ url, pid: process.pid } satisfies Announcement))
+  return () => rmSync(serviceFile(stateDir), { force: true })
+}
+
+/** The service that runs on this state folder. The file of one that was killed does not count. */
+export function findService(stateDir: string): Announcement | undefined {
+  try {
+    const service: Announcement = JSON.parse(readFileSync(serviceFile(stateDir), 'utf8'))
+    process.kill(service.pid, 0)
+    return service
+  } catch {
+    return undefined
+  }
+}
+
+/** The generated token, which counts only where `SUPERAGENT_TOKEN` is not set. */
+export function storedToken(stateDir: string): string | undefined {
+  const file = tokenFile(stateDir)
+  return (existsSync(file) && readFileSync(file, 'utf8').trim()) || undefined
+}
+
+export function storeToken(stateDir: string, token: string): string {
+  writeWhole(tokenFile(stateDir), `${token}\n`)
+  return token
+}
+
+/** A browser sends no fragment, so the token reaches no log on the way. */
+export function signInLink(url: string, token: string): string {
+  return `${url.replace(/\/$/, '')}/#token=${encodeURIComponent(token)}`
+}
