@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { DECISION_KINDS } from '../domain/decision.ts'
-import { policy, policyVersion, settings, settingsChange, synced } from './policy.ts'
+import { policy, policyVersion, prompts, settings, settingsChange, synced } from './policy.ts'
 import { count, decision, disposedTrigger, filteredTrigger, flag, pageOf, text, thread, write } from './records.ts'
 import { change, refusedSender, source, stats, status } from './status.ts'
-import { outcome, stage, threadDetail, ticket, ticketDetail, timelineEntry } from './tickets.ts'
+import { outcome, stage, threadDetail, ticket, ticketDetail, timelineEntry, transcriptEntry } from './tickets.ts'
 
 export interface Route {
   summary: string
@@ -127,6 +127,15 @@ export const routes = {
     query: paging.extend({ order: z.enum(['oldest', 'newest']).default('oldest') }),
     answer: pageOf(timelineEntry),
   },
+  'GET /api/tickets/{id}/transcript': {
+    summary: 'Its transcript, oldest first. `next` is always given: asking with it later brings what is new',
+    query: paging,
+    answer: z.object({ items: z.array(transcriptEntry), next: text }),
+  },
+  'GET /api/tickets/{id}/diff': {
+    summary: 'Its changes as a patch; null where it has no directory',
+    answer: z.object({ patch: text.nullable(), truncated: flag }),
+  },
   'POST /api/tickets/{id}/stop': { summary: 'Stops it and withdraws its Mandate', answer: ticket },
   'POST /api/tickets/{id}/retry': { summary: 'Starts another Assignment in the same Session', answer: ticket },
   'POST /api/tickets/{id}/approve': { summary: 'Releases a held publish, budget or run of turns', answer: ticket },
@@ -149,6 +158,11 @@ export const routes = {
     summary: 'Edits the configuration file, keeping its comments. 409 when the file has changed since `revision`',
     body: settingsChange,
     answer: settings,
+  },
+  'POST /api/prompts/preview': {
+    summary: 'What each role is sent, with the prompt text in force or a draft of it',
+    body: z.strictObject({ prompts: prompts.optional(), ticket: text.optional().describe("For this Ticket's worker") }),
+    answer: z.object({ worker: text, orchestrator: text }),
   },
 
   'GET /api/events': {

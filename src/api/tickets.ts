@@ -150,3 +150,12 @@ export const timelineEntry = z.discriminatedUnion('type', [
   entry.extend({ type: z.literal('assignment'), assignment }),
   entry.extend({ type: z.literal('attention'), attention }),
 ])
+
+export const transcriptEntry = z.object({
+  at: time,
+  kind: z.enum(['input', 'message', 'thought', 'tool-call', 'tool-result', 'host']),
+  text,
+  tool: text.optional(),
+  callId: text.optional(),
+  failed: flag.optional(),
+})

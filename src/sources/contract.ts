@@ -13,6 +13,8 @@ export { Fault, Refusal } from '../domain/problem.ts'
 export interface SourceKind<Options = unknown> {
   /** The entry's keys, less `kind` and `enabled`. Importing a kind must stay cheap: load its SDK when first used. */
   options: z.ZodType<Options>
+  /** Keys that the panel may change. Never a command, a path, a secret's variable, or a URL that a secret is sent to. */
+  editable?: string[]
   /** Does no I/O. Whatever can fail does so in `run` or in the call that needs it. */
   create(options: Options, host: SourceHost): Source
 }
