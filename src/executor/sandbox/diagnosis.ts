@@ -4,7 +4,8 @@ import { Fault } from '../../domain/problem.ts'
 const readSystemFile = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined)
 
 function fixFor(cause: string, read: typeof readSystemFile): string {
-  if (/dependencies not available/i.test(cause)) return 'Run `dsh-superagent setup`, which installs what is missing'
+  if (/dependencies not available|bridge/i.test(cause))
+    return 'Run `dsh-superagent setup`, which installs what is missing'
   if (read('/.dockerenv') !== undefined || read('/run/.containerenv') !== undefined) {
     return (
       'Start the container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined ' +

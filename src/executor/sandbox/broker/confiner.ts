@@ -1,6 +1,9 @@
+import { subscribe } from 'node:diagnostics_channel'
+import type { Socket } from 'node:net'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
+import { packageFile } from '../../../support/package-files.ts'
 import { createAuthority } from './authority.ts'
 import { DownloadCache } from './download-cache.ts'
 import type { BrokerSettings, Confined, Confinement } from './protocol.ts'
@@ -9,6 +12,7 @@ import { startRegistryProxy } from './registry-proxy.ts'
 /** The library lets every sandbox write here, which would make it a meeting place for Tickets. */
 const SHARED_BY_LIBRARY = ['/tmp/claude', '/private/tmp/claude']
 const LIBRARY_PROGRAMS = join(dirname(fileURLToPath(import.meta.resolve('@anthropic-ai/sandbox-runtime'))), '../vendor')
+const SOCAT = packageFile('runtime/sandbox/socat')
 
 export interface Confiner {
   confine(confinement: Confinement): Promise<Confined>
@@ -18,6 +22,10 @@ export interface Confiner {
 const literally = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }))
 
 export async function startConfiner(settings: BrokerSettings): Promise<Confiner> {
+  // The library's proxy leaves Nagle's algorithm on, which would hold up every model request and tool call.
+  for (const channel of ['net.client.socket', 'net.server.socket']) {
+    subscribe(channel, (message) => (message as { socket: Socket }).socket.setNoDelay())
+  }
   const authority = createAuthority(settings.folder, settings.caFiles)
   const socketPath = join(settings.folder, 'registries.sock')
   const cache = await DownloadCache.open(settings.cacheFolder, settings.cacheBytes)
@@ -34,9 +42,10 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
     },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [], allowGitConfig: true },
     allowPty: true,
+    socatPath: SOCAT,
   })
   const proxySockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]
-  const plumbing = [LIBRARY_PROGRAMS, ...authority.files, ...proxySockets.filter((path) => path !== undefined)]
+  const plumbing = [LIBRARY_PROGRAMS, SOCAT, ...authority.files, ...proxySockets.filter((path) => path !== undefined)]
 
   return {
     async confine({ id, command, writable, shown, hidden, hosts }) {
