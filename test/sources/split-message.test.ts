@@ -26,7 +26,7 @@ test('a long line is cut between words, and never inside a character', () => {
   expect(splitMessage('😀😀😀', 9, bytes)).toEqual(['😀😀', '😀'])
 })
 
-test('every part is within the limit, and nothing but fences and spaces is added or lost', () => {
+test('every part is within the limit, and nothing but fences and spaces is added or lost', async () => {
   const piece = fc.constantFrom(
     'word',
     ' ',
@@ -49,7 +49,7 @@ test('every part is within the limit, and nothing but fences and spaces is added
       expect(content(parts.join(''))).toBe(content(pieces.join('')))
     },
   )
-  fc.assert(property, { seed: 1 })
+  await fc.assert(property, { seed: 1 })
 })
 
 test.for(['x', '\n', ' ', '`', '```\n', 'a b\n'])(

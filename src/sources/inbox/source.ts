@@ -17,7 +17,7 @@ export default defineSource({
       // The host's record of a write is all there is: the API shows it.
       write: async ({ key }) => ({ externalId: key }),
       channel: (thread) => ({ thread, address: {} }),
-      locate: (reference) => ({ eventIds: [reference], thread: reference }),
+      locate: (reference) => (reference.includes('://') ? undefined : { eventIds: [reference], thread: reference }),
       ...(repository && { repository: repositoryPort(repository) }),
     }
   },
