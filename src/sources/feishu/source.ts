@@ -11,6 +11,7 @@ import { type Address, write } from './write.ts'
 
 export default defineSource({
   options,
+  editable: ['chats', 'otherGroups', 'directMessages', 'followUpSeconds'],
   create(options, host) {
     const app: App = {
       id: options.appId,

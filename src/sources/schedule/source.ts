@@ -6,6 +6,7 @@ import { poll } from './poll.ts'
 
 export default defineSource({
   options,
+  editable: ['cron', 'timezone'],
   create: (options, host) => ({
     listens: () => true,
     run: (signal) => poll(options, host, signal),
