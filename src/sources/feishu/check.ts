@@ -64,14 +64,14 @@ export async function check(api: Api, options: Options, host: SourceHost): Promi
     checks.push(await attempt(`repository ${reference}`, names))
   }
   const positions = new Positions(host)
-  if (await positions.get('listening', 'app')) checks.push(await attempt('first message', () => lastHeard(positions)))
+  if (await positions.get('listening', 'app')) checks.push(await attempt('first message', () => firstHeard(positions)))
   return checks
 }
 
 /** No request shows whether the app subscribes to events: only one that arrives does. */
-async function lastHeard(positions: Positions): Promise<string> {
+async function firstHeard(positions: Positions): Promise<string> {
   const heard = await positions.get('heard', 'app')
-  if (heard) return `The last came at ${new Date(heard.at).toISOString()}`
+  if (heard) return `It came at ${new Date(heard.at).toISOString()}`
   throw new Fault(
     'No message has come over the long connection yet',
     'Mention the bot while the service runs. If that changes nothing, choose the persistent connection under ' +

@@ -1,13 +1,13 @@
-import type { FilteredEvent, SourceHost } from '../contract.ts'
-import type { Api } from './api.ts'
+import type { FilteredEvent, SourceEvent, SourceHost } from '../contract.ts'
+import { Addressing, type Placed } from './addressing.ts'
+import type { Api, Bot } from './api.ts'
 import { declined } from './errors.ts'
 import { eventOf, recallOf, receptionOf } from './events.ts'
 import { fetchMessage, findMessage, messagesSince, threadKeyOf } from './history.ts'
-import { actorOf, isAgent, MESSAGE_ID, mentionsAgent, type Message } from './message.ts'
+import { actorOf, isAgent, MESSAGE_ID, type Message } from './message.ts'
 import { type Chat, modeOf, type Options } from './options.ts'
-import { change, type Changes, DAY, MINUTE, Positions } from './positions.ts'
+import { change, type Changes, MINUTE, Positions } from './positions.ts'
 
-const MENTIONS_KEPT = 10
 const MOST_REFERENCES = 5
 const PARENTS_KEPT = 200
 
@@ -17,6 +17,7 @@ export class Intake {
   readonly #host: SourceHost
   readonly #api: Api
   readonly #positions: Positions
+  readonly #addressing: Addressing
   readonly #turns = new Map<string, Promise<unknown>>()
   /** Every message of a topic has the same parent. */
   readonly #parents = new Map<string, Message | undefined>()
@@ -26,6 +27,7 @@ export class Intake {
     this.#host = host
     this.#api = api
     this.#positions = new Positions(host)
+    this.#addressing = new Addressing(host, options.followUpSeconds)
   }
 
   /** One thing at a time in each chat: what a message means depends on those before it. */
@@ -45,12 +47,13 @@ export class Intake {
   takeLive(message: Message, chat: Chat): Promise<void> {
     return this.inTurn(chat.id, async () => {
       // Feishu repeats an event for hours, also one from before the first start.
-      if (message.at < ((await this.#positions.get('listening', 'app'))?.since ?? 0) - MINUTE) {
+      if (message.at < (await this.#firstStart()) - MINUTE) {
         await this.#host.receive([{ id: message.id, filtered: 'It was written before the first start' }])
         return
       }
       for (const earlier of await this.#overtaken(message, chat)) await this.#take(earlier, chat)
-      await this.#take(message, chat, change('heard', 'app', { at: this.#host.now() }))
+      await this.#take(message, chat)
+      if (!(await this.#positions.get('heard', 'app'))) await this.#positions.set('heard', 'app', { at: message.at })
     })
   }
 
@@ -75,95 +78,68 @@ export class Intake {
     return recent.filter(({ sender, at }) => sender.id === message.sender.id && at < message.at)
   }
 
-  async #take(message: Message, chat: Chat, changes: Changes = {}): Promise<void> {
+  async #take(message: Message, chat: Chat): Promise<void> {
     if (message.recalled) return this.#recall(message.id, message.changedAt)
     const bot = await this.#api.bot()
-    if (message.type === 'system' || isAgent(message.sender.id, bot)) return
-    const filter = (filtered: string): FilteredEvent => ({ id: message.id, filtered, actor: actorOf(message) })
-    const commit = async (...events: Parameters<SourceHost['receive']>[0]) => {
-      if (events.length + Object.keys(changes).length > 0) await this.#host.receive(events, changes)
-    }
-    if (await this.#host.known(message.id)) return commit()
+    if (message.type === 'system' || isAgent(message.sender.id, bot) || (await this.#host.known(message.id))) return
+    const [event, changes] = await this.#judge(message, chat, bot)
+    await this.#host.receive([event], changes)
+  }
+
+  async #judge(message: Message, chat: Chat, bot: Bot): Promise<[SourceEvent | FilteredEvent, Changes?]> {
+    const filter = (filtered: string) => ({ id: message.id, filtered, actor: actorOf(message) })
     const mode = modeOf(this.#options, chat)
     if (mode === 'ignore') {
-      return commit(filter(chat.direct ? '`directMessages` is off' : `The chat ${chat.id} is not in \`chats\``))
+      return [filter(chat.direct ? '`directMessages` is off' : `The chat ${chat.id} is not in \`chats\``)]
     }
-
-    const topic = message.topic ? await this.#positions.get('topic', message.topic) : undefined
-    const thread = topic?.thread ?? (await threadKeyOf(this.#api, message))
-    if (message.topic) {
-      const entry = { chat: chat.id, thread, readAt: message.at, ...topic, at: Math.max(message.at, topic?.at ?? 0) }
-      Object.assign(changes, change('topic', message.topic, entry))
+    const [placed, topic] = await this.#place(message, chat)
+    const addressed = await this.#addressing.of(placed, bot)
+    if (!addressed && mode !== 'all' && !(await this.#addressing.concernsWork(placed))) {
+      return [filter(`It does not mention the agent, and the chat ${chat.id} is set to \`mentions\``), topic]
     }
-    const parent = message.parent ? await this.#parent(message.parent) : undefined
-    const mentioned = mentionsAgent(message, bot)
-    const answersAgent = parent !== undefined && isAgent(parent.sender.id, bot)
-    const forOthers = message.mentions.length > 0 || message.sender.bot
-    const addressed =
-      chat.direct || mentioned || (!forOthers && (answersAgent || (await this.#continues(message, thread))))
-    if (!addressed && mode !== 'all' && !(await this.#followed(message, thread))) {
-      return commit(filter(`It does not mention the agent, and the chat ${chat.id} is set to \`mentions\``))
-    }
-
     const whole = await this.#whole(message)
-    if (!whole) return commit(filter('It was recalled'))
+    if (!whole) return [filter('It was recalled'), topic]
+
+    const { thread, parent } = placed
     const reception = receptionOf(this.#options, chat)
     const references = [this.#options.repository].flat()
     const event = eventOf(whole, {
       chat,
       thread,
-      addressed,
+      addressed: addressed !== undefined,
       reception,
-      quote: mentioned || answersAgent || !message.topic ? parent : undefined,
+      // Within a topic every message has the first as its parent, whether or not it speaks of it.
+      quote: !message.topic || addressed === 'by mention' || addressed === 'by reply' ? parent : undefined,
       refers: await this.#refers(whole, thread),
       repositories: (await Promise.all(references.map((reference) => this.#host.repositories(reference)))).flat(),
     })
-    Object.assign(changes, change('sent', message.id, { thread, actor: event.actor, reception, at: message.at }))
-    if (addressed) Object.assign(changes, await this.#noteRequest(message, chat, thread, mentioned))
-    return commit(event)
+    const sent = change('sent', message.id, { thread, actor: event.actor, reception, at: message.at })
+    if (!addressed) return [event, { ...topic, ...sent }]
+    return [
+      event,
+      { ...topic, ...sent, ...(await this.#addressing.note(placed, addressed)), ...(await this.#active(placed)) },
+    ]
   }
 
-  /** Whether it goes on with what its sender asked: right after the mention, or in a Thread that no Ticket has yet. */
-  async #continues({ chat, sender, parent, at }: Message, thread: string): Promise<boolean> {
-    if (!parent) {
-      const mentions = await this.#positions.get('mentions', `${chat}:${sender.id}`)
-      return mentions?.times.some((time) => time <= at && at - time < this.#options.followUpSeconds * 1000) ?? false
-    }
-    const asked = await this.#positions.get('asked', thread)
-    if (asked?.by !== sender.id || at < asked.since || at - asked.at > DAY) return false
-    return at < ((await this.#host.subscribed(thread))?.since ?? Infinity)
+  /** With the note of its topic, which history could not find by itself. */
+  async #place(message: Message, chat: Chat): Promise<[Placed, Changes]> {
+    const known = message.topic ? await this.#positions.get('topic', message.topic) : undefined
+    const thread = known?.thread ?? (await threadKeyOf(this.#api, message))
+    const parent = message.parent ? await this.#parent(message.parent) : undefined
+    const topic = { chat: chat.id, thread, readAt: message.at, ...known, at: Math.max(message.at, known?.at ?? 0) }
+    return [{ message, chat, thread, parent }, message.topic ? change('topic', message.topic, topic) : {}]
   }
 
-  /** Whether work was under way on its Thread, or had been asked for, when it was written. */
-  async #followed({ at, root }: Message, thread: string): Promise<boolean> {
-    if (!root) return false
-    const [subscription, asked] = await Promise.all([
-      this.#host.subscribed(thread),
-      this.#positions.get('asked', thread),
-    ])
-    if (at < Math.min(subscription?.since ?? Infinity, asked?.since ?? Infinity)) return false
-    return subscription !== undefined || this.#host.busy(thread)
-  }
-
-  async #noteRequest({ sender, at, topic, root }: Message, chat: Chat, thread: string, mentioned: boolean) {
-    const asked = await this.#positions.get('asked', thread)
-    const since = (await this.#positions.get('listening', 'app'))?.since ?? at
+  /** Has the chat polled often again. A direct chat becomes known only so. */
+  async #active({ message: { at }, chat }: Placed): Promise<Changes> {
     const known = await this.#positions.get('chat', chat.id)
-    const first = Math.max(since, at - MINUTE)
-    const changes = {
-      ...change('asked', thread, { since: Math.min(at, asked?.since ?? at), by: sender.id, at }),
-      ...change('chat', chat.id, {
-        direct: chat.direct,
-        since: first,
-        readAt: first,
-        ...known,
-        at: Math.max(at, known?.at ?? 0),
-      }),
-    }
-    if (!mentioned || (topic && root)) return changes
-    const key = `${chat.id}:${sender.id}`
-    const times = [...((await this.#positions.get('mentions', key))?.times ?? []), at].slice(-MENTIONS_KEPT)
-    return { ...changes, ...change('mentions', key, { times, at }) }
+    if (known) return change('chat', chat.id, { ...known, at: Math.max(at, known.at) })
+    const since = Math.max(await this.#firstStart(), at - MINUTE)
+    return change('chat', chat.id, { direct: chat.direct, since, readAt: since, at })
+  }
+
+  async #firstStart(): Promise<number> {
+    return (await this.#positions.get('listening', 'app'))?.since ?? 0
   }
 
   /** Adds what an event lacks (names, a bundle's messages) from history. Nothing once it is recalled. */

@@ -9,7 +9,7 @@ export const DAY = 24 * HOUR
 interface Entries {
   /** By `app`: when it first ran, and the last time that it is known to have been running. */
   listening: { since: number; at: number }
-  /** By `app`: the last message that the long connection brought. */
+  /** By `app`: the first message that the long connection brought. */
   heard: { at: number }
   /** By chat. Nothing before `since` is read; everything before `readAt` has been, topics included. */
   chat: { direct: boolean; since: number; readAt: number; at: number }
