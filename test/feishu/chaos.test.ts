@@ -21,7 +21,7 @@ test.for([1, 2, 3])(
     const topics = [team.say(bob, 'A matter')]
     const mentions = [team.say(alice, '@helper begin')]
     const { pick } = seeded(seed)
-    const steps = [
+    const steps: (() => unknown)[] = [
       () => mentions.push(team.say(alice, '@helper fix it')),
       () => mentions.push(team.reply(alice, pick(topics), '@helper and this')),
       () => topics.push(team.say(bob, 'Another matter')),
