@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto'
 import { ConfigFile } from './config/config-file.ts'
 import type { Context } from './context.ts'
+import { openSingleNode } from './deployment.ts'
 import type { ThreadId, TicketId } from './domain/ids.ts'
-import { LocalQueue } from './effects/local-queue.ts'
 import { createEngine } from './engine/engine.ts'
 import { ProblemBoard } from './engine/problem-board.ts'
 import { Executor } from './executor/executor.ts'
@@ -12,7 +12,6 @@ import { checkSourceOptions } from './sources/host/kinds.ts'
 import { PolicyLists } from './sources/host/policy-lists.ts'
 import { sendWrites } from './sources/host/send-writes.ts'
 import { Sources } from './sources/host/sources.ts'
-import { openSqlite } from './store/sqlite.ts'
 import { createLog } from './support/log.ts'
 
 const PARALLEL_WRITES = 16
@@ -46,9 +45,12 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { secrets } = configFile
   const log = createLog(secrets, options.logLevel)
 
-  const store = await openSqlite(config().stateDir)
-  parts.defer(() => store.close())
-  const effects = new LocalQueue(store, log)
+  const { database, stateDir } = config()
+  const deployment = database
+    ? await (await import('./fleet/fleet.ts')).openFleet(secrets.require(database.urlEnv), stateDir, log)
+    : await openSingleNode(stateDir, log)
+  parts.defer(() => deployment.close())
+  const { store, effects, node, lead } = deployment
   const engine = createEngine(store, {
     effects,
     now: () => Date.now(),
@@ -67,8 +69,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     store,
     engine,
     problems,
-    node: 'local',
-    lead: (_job, signal, run) => run(signal),
+    node,
+    lead,
   }
 
   const sources: Sources = new Sources(context)
@@ -77,7 +79,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   await sources.configure()
   await lists.apply()
 
-  const orchestrator = createOrchestrator(context, sources)
+  const orchestrator = createOrchestrator(context)
   parts.defer(() => effects.stop())
   await effects.start({
     evaluate: {
@@ -88,13 +90,13 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       parallel: () => PARALLEL_WRITES,
       run: (key, signal) => sendWrites(context, sources, key as ThreadId, signal),
     },
-    wake: { parallel: () => PARALLEL_WRITES, run: (key) => engine.wakeTicket(key as TicketId) },
+    wake: { parallel: () => 2, run: (key) => engine.wakeTicket(key as TicketId) },
   })
 
   const executor = new Executor(context, sources)
   const server = await startServer(context, { sources, lists, executor }, options.port)
   parts.defer(() => server.close())
-  await engine.recoverNode(context.node)
+  parts.defer(await deployment.join(context, 'full'))
   parts.defer(() => executor.stop())
   await executor.start()
 

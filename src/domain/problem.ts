@@ -37,3 +37,8 @@ export class Refusal extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** For what is wrong on one machine only. Such a problem goes when its node does. */
+export function nodeProblemKey(node: string, topic: string): string {
+  return `node:${node}:${topic}`
+}

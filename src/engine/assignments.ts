@@ -1,7 +1,7 @@
 import type { AssignmentId, TicketId } from '../domain/ids.ts'
 import type { Assignment, Ticket } from '../domain/ticket.ts'
 import { type Budget, DAY_MS, dayOf } from '../domain/usage.ts'
-import { findAssignment, liveAssignmentsOn, nextPending, saveAssignment } from '../store/queries/assignments.ts'
+import { findAssignment, nextPending, saveAssignment } from '../store/queries/assignments.ts'
 import { moveInputs } from '../store/queries/inputs.ts'
 import { clearAttentions, raiseAttention } from './attention.ts'
 import type { Command } from './command.ts'
@@ -79,13 +79,6 @@ export async function cutOff(c: Command, ticket: Ticket, assignment: Assignment,
   await endAssignment(c, assignment, cause)
   c.touch(ticket)
   return (await moveInputs(c.db, ticket.id, ['offered', 'taken'], 'unread')) > 0
-}
-
-/** For a node that starts, as whatever it was running died with it. */
-export async function recoverNode(c: Command, node: string): Promise<void> {
-  for (const { id } of await liveAssignmentsOn(c.db, node)) {
-    await interruptAssignment(c, id, { type: 'system', cause: 'The service was restarted.' })
-  }
 }
 
 /** A time that the Ticket was waiting for has come, or the clock has moved: settling it tells which. */

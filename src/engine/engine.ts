@@ -2,11 +2,12 @@ import type { AssignmentId } from '../domain/ids.ts'
 import { EMPTY_POLICY } from '../domain/policy.ts'
 import { findPolicy, readControls } from '../store/queries/controls.ts'
 import type { Db, Store } from '../store/store.ts'
-import { claimAssignment, interruptAssignment, recoverNode, sessionOpened, wakeTicket } from './assignments.ts'
+import { claimAssignment, interruptAssignment, sessionOpened, wakeTicket } from './assignments.ts'
 import { triageSubmitted } from './batch.ts'
 import { Command, type Controls, type Ports } from './command.ts'
 import { beginEval, decide, evaluateAgain, failEval } from './evals.ts'
 import { acknowledge, recordRefusal, reply, writeForTool } from './messages.ts'
+import { nodeJoined, nodeLeft, recoverNode } from './nodes.ts'
 import { approveTicket, pause, retryTicket, stopTicket, tellTicket, unpause } from './operator.ts'
 import { adoptPolicy } from './policy.ts'
 import { clearProblem, raiseProblem } from './problems.ts'
@@ -70,7 +71,6 @@ export function createEngine(store: Store, ports: Ports) {
     steeringTaken: command(steeringTaken),
     turnEnded: command(turnEnded),
     interruptAssignment: command(interruptAssignment),
-    recoverNode: command(recoverNode),
     recordTicketUsage: command(recordTicketUsage),
 
     // A worker's tools
@@ -98,6 +98,9 @@ export function createEngine(store: Store, ports: Ports) {
 
     // The service
     adoptPolicy: command(adoptPolicy),
+    recoverNode: command(recoverNode),
+    nodeJoined: command(nodeJoined),
+    nodeLeft: command(nodeLeft),
     wakeTicket: command(wakeTicket),
     announce: command(announce),
     raiseProblem: command(raiseProblem),

@@ -106,6 +106,8 @@ export interface OutgoingWrite {
   content: WriteContent
   /** An earlier attempt may have arrived: look for it on the platform before writing again. */
   doubtful: boolean
+  /** Aborted once this node may no longer write. Check it last thing before a request that changes anything. */
+  signal?: AbortSignal
   createdAt: number
 }
 

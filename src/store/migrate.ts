@@ -1,7 +1,7 @@
 import { sql } from 'kysely'
 import { Fault } from '../domain/problem.ts'
 import domain from './migrations/0001-domain.ts'
-import type { Store } from './store.ts'
+import type { Db, Store } from './store.ts'
 
 /** The few words of DDL in which the two databases differ. */
 export interface Types {
@@ -18,25 +18,23 @@ const TYPES: Record<Store['dialect'], Types> = {
 /** A released migration is never edited: the format's version is the length of this list. */
 const MIGRATIONS = [domain]
 
-/** One transaction, so that a crash leaves the old format or the new one. */
-export async function migrate(store: Store): Promise<void> {
-  await store.transact(async ({ db }) => {
-    await sql`create table if not exists migrations (version integer primary key)`.execute(db)
-    const applied = (await db.selectFrom('migrations').select('version').execute()).length
-    if (applied > MIGRATIONS.length) {
-      throw new Fault(
-        `The database has format ${applied}, from a newer release; this one knows formats up to ${MIGRATIONS.length}`,
-        'Upgrade dsh-superagent, or restore a backup made by this release',
-      )
-    }
-    for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index < applied) continue
-      const statements = migration(TYPES[store.dialect]).split(';')
-      for (const statement of statements) if (statement.trim()) await sql.raw(statement).execute(db)
-      await db
-        .insertInto('migrations')
-        .values({ version: index + 1 })
-        .execute()
-    }
-  })
+/** Run in one transaction, so that a crash leaves the old format or the new one. */
+export async function migrate(db: Db, dialect: Store['dialect']): Promise<void> {
+  await sql`create table if not exists migrations (version integer primary key)`.execute(db)
+  const applied = (await db.selectFrom('migrations').select('version').execute()).length
+  if (applied > MIGRATIONS.length) {
+    throw new Fault(
+      `The database has format ${applied}, from a newer release; this one knows formats up to ${MIGRATIONS.length}`,
+      'Upgrade dsh-superagent, or restore a backup made by this release',
+    )
+  }
+  for (const [index, migration] of MIGRATIONS.entries()) {
+    if (index < applied) continue
+    const statements = migration(TYPES[dialect]).split(';')
+    for (const statement of statements) if (statement.trim()) await sql.raw(statement).execute(db)
+    await db
+      .insertInto('migrations')
+      .values({ version: index + 1 })
+      .execute()
+  }
 }

@@ -37,7 +37,7 @@ export async function openSqlite(stateDir: string): Promise<Store> {
       onChange: listeners.add,
       close: () => commits.idle().then(disconnect),
     }
-    await migrate(store)
+    await store.transact(({ db }) => migrate(db, 'sqlite'))
     return store
   } catch (error) {
     disconnect()

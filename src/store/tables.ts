@@ -19,6 +19,8 @@ export interface Tables {
   policies: { version: string; body: string; adoptedAt: number }
   positions: { source: string; key: string; value: string }
   problems: Problem
+  /** Those that share a PostgreSQL database and are alive. */
+  nodes: { id: string; role: 'full' | 'worker'; slots: number; since: number }
   effects: { id: Generated<number>; kind: string; key: string; runAt: number; urgent: Flag }
 
   filtered: { id: TriggerId; source: string; at: number; body: string }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { PolicySettings } from '../../config/schema.ts'
 import type { Context } from '../../context.ts'
 import type { Member, Policy, SourcePolicy } from '../../domain/policy.ts'
@@ -5,6 +6,7 @@ import { messageOf, Refusal } from '../../domain/problem.ts'
 import type { Json } from '../../domain/trigger.ts'
 import { findPosition } from '../../store/queries/positions.ts'
 import { pause } from '../../support/backoff.ts'
+import { publishSettings, settingsInForce } from './policy-settings.ts'
 import { problemKey } from './source-host.ts'
 import type { Sources } from './sources.ts'
 
@@ -47,7 +49,8 @@ export class PolicyLists {
 
   /** Puts the configuration's Policy in force at once, from what is known. A removal never waits for a platform. */
   async apply(): Promise<void> {
-    for (const [name, part] of Object.entries(this.#context.config().policy.sources)) {
+    await publishSettings(this.#context)
+    for (const [name, part] of Object.entries(await this.#parts())) {
       const known = await this.#known(name)
       const unsynced = part.sync !== undefined && known.synced?.sync !== JSON.stringify(part.sync)
       const unpinned = [...part.allowed, ...part.bots].filter((each) => !known.pins.some(([pinned]) => pinned === each))
@@ -66,7 +69,7 @@ export class PolicyLists {
   }
 
   async sync(): Promise<Synced> {
-    const names = Object.keys(this.#context.config().policy.sources)
+    const names = Object.keys(await this.#parts())
     const lookups = await Promise.all(names.map((name) => this.#syncSource(name)))
     const { policy, policyVersion } = await this.#context.engine.controls()
     const sources = names.map((source, index) => ({
@@ -98,12 +101,12 @@ export class PolicyLists {
   }
 
   async #syncSource(name: string): Promise<Lookup> {
-    const { config, engine, problems } = this.#context
-    const part = config().policy.sources[name]
+    const { engine, problems } = this.#context
+    const part = (await this.#parts())[name]
     const lookup = part ? await this.#lookUp(name, part, true) : { known: { pins: [] }, failures: [] }
     await engine.receive(`${name}:policy`, [], { lists: lookup.known as unknown as Json })
     await this.#adopt()
-    if (!lookup.blocker && part === config().policy.sources[name]) this.#incomplete.delete(name)
+    if (!lookup.blocker && isDeepStrictEqual(part, (await this.#parts())[name])) this.#incomplete.delete(name)
     const key = problemKey(name, 'lists')
     if (lookup.failures.length === 0) problems.clear(key)
     else
@@ -144,7 +147,7 @@ export class PolicyLists {
   #adopt(): Promise<unknown> {
     const adopt = async () => {
       const partOf = async (name: string, part: Part) => this.#partOf(name, part, await this.#known(name))
-      return this.#context.engine.adoptPolicy(await policyOf(this.#context.config().policy, partOf))
+      return this.#context.engine.adoptPolicy(await policyOf(await settingsInForce(this.#context), partOf))
     }
     return (this.#adopting = this.#adopting.then(adopt, adopt))
   }
@@ -156,6 +159,10 @@ export class PolicyLists {
       names.flatMap((each) => pins.get(each) ?? (identifies ? [] : { id: each, name: each }))
     const synced = known.synced?.sync === JSON.stringify(sync) ? known.synced.members : []
     return { allowed: [...members(allowed), ...synced], bots: members(bots), sync, admission }
+  }
+
+  async #parts(): Promise<PolicySettings['sources']> {
+    return (await settingsInForce(this.#context)).sources
   }
 
   async #known(name: string): Promise<Known> {

@@ -28,8 +28,9 @@ export async function sendWrites(
     try {
       result = await sources
         .require(source)
-        .write({ key, thread, address: channel.address, content, doubtful: attempts > 1, createdAt })
+        .write({ key, thread, address: channel.address, content, doubtful: attempts > 1, createdAt, signal })
     } catch (error) {
+      if (signal.aborted) return
       await noteFailure(context, source, write, error)
       continue
     }

@@ -10,6 +10,7 @@ export default ({ serial, clustered }: Types): string => `
   create table policies (version text primary key, body text not null, "adoptedAt" bigint not null);
   create table positions (source text, key text, value text not null, primary key (source, key));
   create table problems (key text primary key, message text not null, fix text not null, since bigint not null);
+  create table nodes (id text primary key, role text not null, slots integer not null, since bigint not null);
   create table effects (
     id ${serial}, kind text not null, key text not null, "runAt" bigint not null, urgent smallint not null
   );

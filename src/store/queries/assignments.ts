@@ -42,11 +42,13 @@ export async function liveAssignmentsOn(db: Db, node: string): Promise<Assignmen
   return (await live(db).where('node', '=', node).execute()).map(assignmentOf)
 }
 
-/** The first in line that this node may run: a Ticket stays on the node that has its directory. */
+/** The first in line that this node may run: a Ticket stays on the node that has its directory, while that lives. */
 export async function nextPending(db: Db, node: string): Promise<Assignment | undefined> {
   const row = await live(db)
     .where('state', '=', 'pending')
-    .where((eb) => eb('node', 'is', null).or('node', '=', node))
+    .where((eb) =>
+      eb('node', 'is', null).or('node', '=', node).or('node', 'not in', eb.selectFrom('nodes').select('nodes.id')),
+    )
     .orderBy('followUp', 'desc')
     .orderBy('seq')
     .limit(1)
