@@ -1,0 +1,63 @@
+import { type Answer, objectionsTo } from '../domain/assessment.ts'
+import type { TicketId } from '../domain/ids.ts'
+import type { Usage } from '../domain/usage.ts'
+import { assess } from './assess.ts'
+import type { Archive } from './lookups.ts'
+import type { ModelAccess } from './model.ts'
+import type { SeenTicket } from './seen-tickets.ts'
+import type { Snapshot } from './snapshot.ts'
+
+export interface Progress {
+  done: number
+  total: number
+}
+
+export interface RunOptions {
+  signal?: AbortSignal
+  onProgress?(progress: Progress): void
+}
+
+/** An Assessment that is checked as the engine checks one, and that nothing acts on. */
+export function dryRun(
+  access: ModelAccess,
+  { snapshot, archive, usage, signal }: { snapshot: Snapshot; archive: Archive; usage: Usage; signal: AbortSignal },
+): Promise<Answer[]> {
+  const tickets = new Map<TicketId, { ticket: SeenTicket['ticket']; ownsThread: boolean }>()
+  const note = (seen: SeenTicket[]) => {
+    for (const { ticket, relation } of seen) {
+      if (!tickets.has(ticket.id)) tickets.set(ticket.id, { ticket, ownsThread: relation === 'owns this Thread' })
+    }
+    return seen
+  }
+  note(snapshot.tickets)
+  return assess(access, {
+    snapshot,
+    archive: { ...archive, search: async (words) => note(await archive.search(words)) },
+    submit: (answers) => objectionsTo(answers, { ...snapshot, tickets }),
+    usage,
+    signal,
+  })
+}
+
+/** Runs `limit` at a time. The first error aborts the others, and is thrown once they have ended. */
+export async function inParallel<Item>(
+  items: Item[],
+  limit: number,
+  options: RunOptions,
+  run: (item: Item, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const failed = new AbortController()
+  const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])])
+  const waiting = items.values()
+  let done = 0
+  const work = async () => {
+    for (const item of waiting) {
+      signal.throwIfAborted()
+      await run(item, signal)
+      options.onProgress?.({ done: ++done, total: items.length })
+    }
+  }
+  options.onProgress?.({ done, total: items.length })
+  await Promise.all(items.slice(0, limit).map(() => work().catch((error: unknown) => failed.abort(error))))
+  signal.throwIfAborted()
+}
