@@ -13,7 +13,7 @@ test('a turn edits, runs commands, reads an image and calls a tool, and all of i
     script: steps(
       call('write', { file_path: 'a.txt', content: 'teh' }),
       call('edit', { file_path: 'a.txt', old_string: 'teh', new_string: 'the' }),
-      bash('cat a.txt; exit 3'),
+      bash('cat a.txt >/dev/stderr; exit 3'),
       ({ result }) => call('report', { summary: result }),
       call('read_image', { file_path: 'shot.png' }),
       say('Fixed.'),
@@ -37,7 +37,10 @@ test('a turn edits, runs commands, reads an image and calls a tool, and all of i
   expect(rig.seen.usage).toHaveLength(6)
   expect(readdirSync(cwd).toSorted()).toEqual(['.env', 'AGENTS.md', 'a.txt', 'shot.png'])
   expect(updates).toContainEqual(
-    expect.objectContaining({ title: 'bash', rawInput: expect.objectContaining({ command: 'cat a.txt; exit 3' }) }),
+    expect.objectContaining({
+      title: 'bash',
+      rawInput: expect.objectContaining({ command: 'cat a.txt >/dev/stderr; exit 3' }),
+    }),
   )
   expect(updates.filter(({ status }) => status === 'completed')).toHaveLength(5)
   expect(updates.at(-1)).toEqual({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: 'Fixed.' } })

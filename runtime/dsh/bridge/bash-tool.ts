@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Context } from '@deepseek-ai/cordis'
 import type {} from '@deepseek-ai/dsh-shell-env'
@@ -8,6 +9,8 @@ import { finishes } from './waiting.ts'
 
 const DEFAULT_WAIT_MS = 2 * 60_000
 const LONGEST_WAIT_MS = 30 * 60_000
+/** One real pipe keeps the two streams in order, and lets scripts open /dev/stderr, which a socket does not. */
+const THROUGH_PIPE = 'exec > >(cat) 2>&1; exec env -u SUPERAGENT_COMMAND bash -c "$SUPERAGENT_COMMAND"'
 
 const DESCRIPTION = [
   'Execute a bash command (`bash -c`) and return its output.',
@@ -33,7 +36,13 @@ export function bashTool(ctx: Context, cwd: string, steering: Steering, jobs: Ba
     },
     output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
     async execute({ command, timeoutMs = DEFAULT_WAIT_MS, workdir = '.', run_in_background }, exec) {
-      const request = { command, workdir: resolve(cwd, workdir), dshEnv: ctx.shellEnv.collect(exec) }
+      const request = {
+        command: THROUGH_PIPE,
+        env: { SUPERAGENT_COMMAND: command },
+        workdir: resolve(cwd, workdir),
+        dshEnv: ctx.shellEnv.collect(exec),
+      }
+      if (!existsSync(request.workdir)) throw new Error(`There is no directory ${request.workdir}`)
       const start = () => ctx.shell.start(ctx.shell.resolve(request))
       if (run_in_background) return `started background job ${jobs.start(exec.agent, command, start)}`
 

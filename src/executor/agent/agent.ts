@@ -5,6 +5,7 @@ import { Fault, messageOf } from '../../domain/problem.ts'
 import type { Job } from '../sandbox/job.ts'
 import { tailOf } from '../sandbox/outcome.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'
+import { boundedLines } from './bounded-lines.ts'
 import { type Access, agentJob } from './launch.ts'
 import { type Ask, openSession, type Session, type SessionOptions } from './session.ts'
 
@@ -45,7 +46,9 @@ export async function bootAgent({ sandbox, config, job, ...access }: BootOptions
     .client({ name: 'dsh-superagent' })
     .onRequest('session/request_permission', ({ params }) => permit(params))
     .onNotification('session/update', ({ params }) => listener?.(params.update))
-    .connect(acp.ndJsonStream(Writable.toWeb(running.stdin), Readable.toWeb(running.stdout)))
+    .connect(
+      acp.ndJsonStream(Writable.toWeb(running.stdin), Readable.toWeb(running.stdout).pipeThrough(boundedLines())),
+    )
   void exited.then(() => connection.close())
   void connection.closed.then(() => running.kill())
 

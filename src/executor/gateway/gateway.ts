@@ -79,8 +79,9 @@ interface Exchange {
 class Gateway {
   readonly #options: GatewayOptions
   readonly #inFlight = new Map<string, number>()
-  /** Starts above nothing, so that the first answer clears a Problem from before a restart. */
-  #failures = 1
+  #failures = 0
+  /** Until the first answer, a Problem from before a restart may stand. */
+  #answered = false
 
   constructor(options: GatewayOptions) {
     this.#options = options
@@ -128,7 +129,8 @@ class Gateway {
     if (!answer) return
     if (answer.statusCode !== 200) return this.#passOnFailure(exchange, answer)
 
-    if (this.#failures > 0) this.#options.clear(MODEL_PROBLEM)
+    if (this.#failures > 0 || !this.#answered) this.#options.clear(MODEL_PROBLEM)
+    this.#answered = true
     this.#failures = 0
     response.writeHead(200, { 'content-type': answer.headers['content-type'] ?? 'application/json' })
     // No back pressure: an answer is bounded by the output limit, and a slow reader must not delay its count.

@@ -3,6 +3,7 @@ import { homedir, tmpdir } from 'node:os'
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
 import type { Config } from '../../config/schema.ts'
 import { findMirrors, type Mirrors, SYSTEM_NPMRC, SYSTEM_PIP_CONF } from './mirrors.ts'
+import { LOCALHOST } from './network.ts'
 import { findToolchains } from './toolchains.ts'
 
 export const IS_LINUX = process.platform === 'linux'
@@ -11,7 +12,8 @@ const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/e
 /** Anyone may read these, yet people put secrets in them. */
 const SYSTEM_SECRETS = ['/etc/environment', '/etc/systemd', '/etc/default', ...SYSTEM_NPMRC, ...SYSTEM_PIP_CONF]
 const PASSED_VARIABLES = ['LANG', 'LC_ALL', 'TZ', 'USER', 'LOGNAME', 'JAVA_HOME', 'GOROOT']
-const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()])
+const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy']
+const CA_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE']
 
 /** What every job is given of this machine. */
 export interface Machine {
@@ -54,6 +56,7 @@ export function surveyMachine(config: Config, hostEnv: NodeJS.ProcessEnv): Machi
   const hidden = real([...system, ...SYSTEM_SECRETS, ...toolchains.credentials, ...ours])
   const path = real((hostEnv.PATH ?? '').split(delimiter).filter(isAbsolute))
   const visiblePath = path.filter((entry) => shown.some((folder) => isWithin(entry, folder)))
+  const direct = [LOCALHOST, hostEnv.NO_PROXY ?? hostEnv.no_proxy].filter(Boolean).join(',')
   return {
     shown,
     hidden: hidden.filter((each) => !shown.includes(each)),
@@ -67,9 +70,11 @@ export function surveyMachine(config: Config, hostEnv: NodeJS.ProcessEnv): Machi
       ),
       GIT_TERMINAL_PROMPT: '0',
       NODE_USE_ENV_PROXY: '1',
+      // As root, tar would try to give files to users that the sandbox does not have.
+      TAR_OPTIONS: '--no-same-owner',
       npm_config_update_notifier: 'false',
     },
-    outboundEnv: pick(hostEnv, [...PROXY_VARIABLES, 'NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE']),
+    outboundEnv: { ...pick(hostEnv, [...PROXY_VARIABLES, ...CA_VARIABLES]), NO_PROXY: direct, no_proxy: direct },
     mirrors,
   }
 }

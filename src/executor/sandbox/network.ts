@@ -1,3 +1,5 @@
+export const LOCALHOST = 'localhost,127.0.0.1,::1'
+
 const NPM = ['registry.npmjs.org', 'registry.yarnpkg.com']
 
 /** Their downloads are cached, and they are read-only to a worker. */

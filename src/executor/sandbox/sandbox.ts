@@ -8,14 +8,13 @@ import { type Broker, startBroker } from './broker/client.ts'
 import { sandboxFault } from './diagnosis.ts'
 import type { Job, Outcome, Running, RunOptions } from './job.ts'
 import { IS_LINUX, type Machine, surveyMachine } from './machine.ts'
-import { allowedHosts, CACHED_REGISTRIES, relayLines } from './network.ts'
+import { allowedHosts, CACHED_REGISTRIES, LOCALHOST, relayLines } from './network.ts'
 import { outcomeOf } from './outcome.ts'
 import { RUN_SCRIPT, SCRIPT_VARIABLE, scriptFor } from './prelude.ts'
 import { launchTree } from './process-tree.ts'
 
 const BROKER_IDLE_MS = 60_000
 const MEGABYTE = 1024 * 1024
-const LOCALHOST = 'localhost,127.0.0.1,::1'
 
 export interface SandboxOptions {
   config: Config
@@ -84,9 +83,7 @@ export class Sandbox {
   }
 
   #launchUnconfined(job: Job): Promise<Running> {
-    const { outboundEnv } = this.#machine
-    const direct = [LOCALHOST, outboundEnv.NO_PROXY ?? outboundEnv.no_proxy].filter(Boolean).join(',')
-    const env = { ...outboundEnv, NO_PROXY: direct, no_proxy: direct }
+    const env = this.#machine.outboundEnv
     return this.#start(job, RUN_SCRIPT, scriptFor(job, this.#machine, { env, lines: [] }), false)
   }
 

@@ -53,6 +53,11 @@ function stepsTaken(messages: Message[]): number {
     .length
 }
 
+function play(step: Step, request: ModelRequest, opening: Message | undefined): Reply | Promise<Reply> {
+  if (typeof step !== 'function') return step
+  return step({ ...request, cue: opening?.text ?? '', result: request.results.at(-1) ?? '' })
+}
+
 /**
  * Plays the scene opened by the newest user message that opens one (the first that fits), a step per request.
  * The place in it is read off the conversation, so one script serves any number of Sessions and outlives restarts.
@@ -62,9 +67,7 @@ export function scenes(all: Scene[], otherwise: Reply = say('Done.')): Script {
     for (const [index, message] of [...request.messages.entries()].reverse()) {
       const scene = all.find((each) => opens(each, message))
       if (!scene) continue
-      const step = scene.steps[stepsTaken(request.messages.slice(index))] ?? otherwise
-      if (typeof step !== 'function') return step
-      return step({ ...request, cue: message.text, result: request.results.at(-1) ?? '' })
+      return play(scene.steps[stepsTaken(request.messages.slice(index))] ?? otherwise, request, message)
     }
     return otherwise
   }
@@ -73,10 +76,8 @@ export function scenes(all: Scene[], otherwise: Reply = say('Done.')): Script {
 /** One scene that runs from the start of the conversation, whatever is said in it. */
 export function steps(...all: Step[]): Script {
   return (request) => {
-    const step = all[stepsTaken(request.messages)] ?? say('Done.')
-    if (typeof step !== 'function') return step
-    const cue = request.messages.find((message) => message.role === 'user')?.text ?? ''
-    return step({ ...request, cue, result: request.results.at(-1) ?? '' })
+    const opening = request.messages.find((message) => message.role === 'user')
+    return play(all[stepsTaken(request.messages)] ?? say('Done.'), request, opening)
   }
 }
 

@@ -1,4 +1,5 @@
 import { subscribe } from 'node:diagnostics_channel'
+import http from 'node:http'
 import type { Socket } from 'node:net'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -26,6 +27,8 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
   for (const channel of ['net.client.socket', 'net.server.socket']) {
     subscribe(channel, (message) => (message as { socket: Socket }).socket.setNoDelay())
   }
+  // The proxy variables are for `fetch`. The library heeds them by itself, and must not have them applied twice.
+  http.globalAgent = new http.Agent()
   const authority = createAuthority(settings.folder, settings.caFiles)
   const socketPath = join(settings.folder, 'registries.sock')
   const cache = await DownloadCache.open(settings.cacheFolder, settings.cacheBytes)
