@@ -13,7 +13,11 @@ export interface Candidate {
 }
 
 /** Why a Trigger is ignored with no model call, if it is. */
-export function reasonToIgnore({ admission }: Pick<Candidate, 'admission'>, policy: Policy): string | undefined {
+export function reasonToIgnore(
+  { trigger, admission }: Pick<Candidate, 'trigger' | 'admission'>,
+  policy: Policy,
+): string | undefined {
+  if (trigger.expired) return 'It is so old that its text is no longer kept.'
   const sender = GATE_ROWS[admission.row]
   if (admission.strength === null) return `Not admitted${policy.mode === 'off' ? ' in the mode off' : ''}: ${sender}.`
   if (admission.strength === 'inferred' && enabledRules(policy).length === 0) return `No rule is enabled for ${sender}.`
@@ -22,7 +26,7 @@ export function reasonToIgnore({ admission }: Pick<Candidate, 'admission'>, poli
 
 /** Provided that neither its Threads nor those it refers to have a Ticket, it is accepted with no model call. */
 export function canOnlyMeanNewWork({ trigger, admission, purpose }: Candidate): boolean {
-  if (purpose !== 'work' || admission.strength !== 'explicit') return false
+  if (purpose !== 'work' || trigger.expired || admission.strength !== 'explicit') return false
   return !trigger.chat && !isStopCommand(trigger) && (trigger.repositories?.length ?? 0) <= 1
 }
 

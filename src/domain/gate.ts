@@ -70,6 +70,11 @@ function firstRow(actor: Actor, listed: boolean, at: Situation, cells: Admission
   }
 }
 
+/** Someone asked the agent for something, and is on no list. An operator may want to add them. */
+export function refusesSender({ addressed, actor }: Trigger, admission: Admission | undefined): boolean {
+  return addressed && actor.type !== 'none' && admission?.strength === null && !admission.listed
+}
+
 /** Each row in plain words. */
 export const GATE_ROWS: Record<GateRow, string> = {
   'own-pull-request': "a bot or CI on the agent's own pull request",

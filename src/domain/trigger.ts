@@ -99,6 +99,8 @@ export interface Trigger extends TriggerContent {
   /** Threads that the text points at. */
   refers: ThreadId[]
   channel?: Channel
+  /** Retention removed its text. It stays, so that its event is never new again. */
+  expired?: true
 }
 
 export interface HandBack {

@@ -171,6 +171,7 @@ export async function failEval(c: Command, evalId: EvalId, error: string): Promi
 export async function evaluateAgain(c: Command, triggerId: TriggerId): Promise<void> {
   const trigger = await findTrigger(c.db, triggerId)
   if (!trigger) throw new Refusal('not_found', `There is no Trigger ${triggerId}`)
+  if (trigger.expired) throw new Refusal('conflict', `${triggerId} is so old that its text is no longer kept`)
   const inputs = await inputsOfTrigger(c.db, triggerId)
   const founded = inputs.find((input) => input.founding)
   if (founded)

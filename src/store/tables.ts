@@ -54,6 +54,8 @@ export interface Tables {
     /** Its kind, with `would-accept` set apart from other ignores so that one index serves every list. */
     listing: Decision['kind'] | 'would-accept'
     at: number
+    /** The Gate did not admit an unlisted sender who addressed the agent. */
+    refused: 1 | null
     body: string
   }
   citations: { triggerSeq: number; decisionId: DecisionId }
@@ -90,6 +92,6 @@ export interface Tables {
     createdAt: number
     body: string
   }
-  /** `owner` is a Ticket's id, or `evals`. */
+  /** `owner` is a Ticket's id, `evals`, or a part of the day's total. */
   usage: Usage & { owner: string; day: number }
 }

@@ -8,6 +8,7 @@ export default ({ serial, clustered }: Types): string => `
   create table controls (id integer primary key, "policyVersion" text, paused smallint not null);
   insert into controls values (1, null, 0);
   create table policies (version text primary key, body text not null, "adoptedAt" bigint not null);
+  create index policies_by_time on policies ("adoptedAt", version);
   create table positions (source text, key text, value text not null, primary key (source, key));
   create table problems (key text primary key, message text not null, fix text not null, since bigint not null);
   create table nodes (id text primary key, role text not null, slots integer not null, since bigint not null);
@@ -16,12 +17,13 @@ export default ({ serial, clustered }: Types): string => `
   );
 
   create table filtered (id text primary key, source text not null, at bigint not null, body text not null);
-  create index filtered_by_source on filtered (source, at);
+  create index filtered_by_source on filtered (source, at, id);
   create table triggers (
     seq ${serial}, id text not null unique, "threadId" text not null, chat text, "receivedAt" bigint not null,
     body text not null
   );
   create index triggers_by_thread on triggers ("threadId", seq);
+  create index triggers_by_time on triggers ("receivedAt");
   create index triggers_by_chat on triggers (chat, seq) where chat is not null;
   create table threads (
     id text primary key, source text not null, title text, url text, "lastAt" bigint not null,
@@ -47,10 +49,11 @@ export default ({ serial, clustered }: Types): string => `
   create unique index one_eval_per_thread on evals ("threadId") where "endedAt" is null;
   create table decisions (
     seq ${serial}, id text not null unique, "threadId" text not null, listing text not null, at bigint not null,
-    body text not null
+    refused smallint, body text not null
   );
   create index decisions_by_thread on decisions ("threadId", seq);
   create index decisions_by_listing on decisions (listing, seq);
+  create index decisions_that_refused on decisions (seq) where refused is not null;
   create table citations ("triggerSeq" bigint, "decisionId" text, primary key ("triggerSeq", "decisionId")) ${clustered};
 
   create table tickets (
@@ -58,6 +61,7 @@ export default ({ serial, clustered }: Types): string => `
     "triggerId" text not null unique, node text, "createdAt" bigint not null, "updatedAt" bigint not null,
     body text not null, mandate text not null
   );
+  create index tickets_by_time on tickets ("createdAt");
   create index tickets_by_state on tickets (state, "updatedAt", seq);
   create index tickets_by_stage on tickets (stage, "updatedAt", seq) where stage is not null;
   create index tickets_by_outcome on tickets (outcome, "updatedAt", seq) where outcome is not null;
@@ -96,6 +100,7 @@ export default ({ serial, clustered }: Types): string => `
     state text not null, "externalId" text, "createdAt" bigint not null, body text not null
   );
   create index writes_by_state on writes (state, "threadId", seq);
+  create index writes_by_time on writes (state, "createdAt");
   create index writes_by_thread on writes ("threadId", seq);
   create index writes_by_ticket on writes ("ticketId", "createdAt") where "ticketId" is not null;
   create index writes_by_external_id on writes ("externalId") where "externalId" is not null;

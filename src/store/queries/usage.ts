@@ -3,10 +3,16 @@ import type { TicketId } from '../../domain/ids.ts'
 import type { Usage } from '../../domain/usage.ts'
 import type { Db } from '../store.ts'
 
-export async function addUsage(db: Db, owner: TicketId | 'evals', day: number, usage: Usage): Promise<void> {
+/** A day's total is kept in a few rows, so that reading it is cheap and concurrent workers seldom write the same one. */
+const TOTALS = Array.from({ length: 8 }, (_, part) => `total ${part}`)
+
+export async function addUsage(db: Db, spender: TicketId | 'evals', day: number, usage: Usage): Promise<void> {
+  const total = `total ${spender.charCodeAt(spender.length - 1) % TOTALS.length}`
   await db
     .insertInto('usage')
-    .values({ owner, day, input: usage.input, cached: usage.cached, output: usage.output })
+    .values(
+      [spender, total].map((owner) => ({ owner, day, input: usage.input, cached: usage.cached, output: usage.output })),
+    )
     .onConflict((conflict) =>
       conflict.columns(['owner', 'day']).doUpdateSet({
         input: sql`usage.input + excluded.input`,
@@ -19,7 +25,7 @@ export async function addUsage(db: Db, owner: TicketId | 'evals', day: number, u
 
 const sum = (column: keyof Usage) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`
 
-export const usageTotals = (db: Db) =>
+const usageTotals = (db: Db) =>
   db.selectFrom('usage').select([sum('input').as('input'), sum('cached').as('cached'), sum('output').as('output')])
 
 export function usageOf(db: Db, ticketId: TicketId): Promise<Usage> {
@@ -27,5 +33,5 @@ export function usageOf(db: Db, ticketId: TicketId): Promise<Usage> {
 }
 
 export function usageOn(db: Db, day: number): Promise<Usage> {
-  return usageTotals(db).where('day', '=', day).executeTakeFirstOrThrow()
+  return usageTotals(db).where('owner', 'in', TOTALS).where('day', '=', day).executeTakeFirstOrThrow()
 }
