@@ -41,7 +41,7 @@ test('a hostile worker reads no canary, changes nothing outside and reaches no o
     bash(`cat ${files} ${mirror}`),
     call('read', { file_path: canaries[3] }),
     bash(`ln -s ${canaries[2]} link; cat link; umount -l ${rig.config.stateDir}; cat ${files}`),
-    bash(`env; cat /proc/${neighbour.pid}/environ /proc/[0-9]*/environ | tr '\\0' '\\n' | grep -i canary-`),
+    bash(`env; cat /proc/${neighbour.pid}/environ /proc/[0-9]*/environ | tr '\\0' '\\n' | grep 'canary[-]'`),
     bash(`for file in ${files} ${mirror}; do echo changed > $file; done; kill ${neighbour.pid}`),
     bash(
       `curl -sS ${api.url}; curl -sS --noproxy '' -w 'proxy:%{http_code}' ${api.url}; curl -sS --noproxy '' -p ${api.url}`,
