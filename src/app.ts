@@ -13,6 +13,7 @@ import { PolicyLists } from './sources/host/policy-lists.ts'
 import { sendWrites } from './sources/host/send-writes.ts'
 import { Sources } from './sources/host/sources.ts'
 import { createLog } from './support/log.ts'
+import { useProxy } from './support/proxy.ts'
 
 const PARALLEL_WRITES = 16
 /** No vowels, and no letter that looks like a digit: ids are read aloud and typed. */
@@ -40,6 +41,7 @@ export interface Service {
 /** Wires the parts together and starts them. They stop in the opposite order, also when a later one fails to start. */
 export async function startService(options: ServiceOptions): Promise<Service> {
   await using parts = new AsyncDisposableStack()
+  parts.defer(useProxy(options.env))
   const configFile = await ConfigFile.open(options.configFile, { env: options.env, check: checkSourceOptions })
   const config = () => configFile.config
   const { secrets } = configFile

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { DECISION_KINDS } from '../domain/decision.ts'
+import { explanation, replay, replayRequest } from './explanations.ts'
 import { policy, policyVersion, prompts, settings, settingsChange, synced } from './policy.ts'
 import { count, decision, disposedTrigger, filteredTrigger, flag, pageOf, text, thread, write } from './records.ts'
 import { change, refusedSender, source, stats, status } from './status.ts'
@@ -9,13 +10,15 @@ export interface Route {
   summary: string
   query?: z.ZodObject
   body?: z.ZodType
+  /** `body` only describes it: the Source checks it. */
+  sourceReadsBody?: true
   answer: z.ZodType
   /** Of a success. Default: 200. */
-  status?: 202
+  status?: 200 | 202
   /** Of the answer. Default: JSON. */
   mediaType?: string
-  /** Needs no token. */
-  open?: true
+  /** Default: the token is needed. A request with a `signature` may come under any Host. */
+  access?: 'open' | 'signature'
 }
 
 const paging = z.strictObject({
@@ -29,19 +32,19 @@ const document = z.record(text, z.unknown())
 
 /** Every route: what the server checks, what its clients are typed by, and what OpenAPI describes. */
 export const routes = {
-  'GET /healthz': { summary: 'Answers once the service serves', answer: ok, open: true },
+  'GET /healthz': { summary: 'Answers once the service serves', answer: ok, access: 'open' },
   'POST /hooks/{source}': {
     summary: "A platform's webhook, checked by its signature",
     answer: z.unknown(),
-    open: true,
+    access: 'signature',
   },
   'POST /api/sign-in': {
     summary: "Trades the token for the panel's cookie",
     body: z.strictObject({ token: text }),
     answer: ok,
-    open: true,
+    access: 'open',
   },
-  'POST /api/sign-out': { summary: "Removes the panel's cookie", answer: ok, open: true },
+  'POST /api/sign-out': { summary: "Removes the panel's cookie", answer: ok, access: 'open' },
 
   'GET /api/status': { summary: 'Health, load, and what needs a person', answer: status },
   'GET /api/stats': {
@@ -56,6 +59,11 @@ export const routes = {
     query: z.strictObject({ q: phrase }),
     answer: z.object({ tickets: z.array(ticket), threads: z.array(thread), triggers: z.array(anyTrigger) }),
   },
+  'GET /api/why': {
+    summary: 'What happened to a message, and which rule decided it',
+    query: z.strictObject({ q: phrase.describe("A Trigger's or Thread's id, a platform's id, or a link") }),
+    answer: explanation,
+  },
 
   'GET /api/sources': { summary: 'The configured Sources and their health', answer: pageOf(source) },
   'POST /api/sources/{source}/events': {
@@ -68,6 +76,7 @@ export const routes = {
       addressed: flag.optional(),
     }),
     answer: z.object({ triggerId: text, status: z.enum(['stored', 'duplicate', 'filtered']) }),
+    sourceReadsBody: true,
     status: 202,
   },
   'GET /api/sources/{source}/filtered': {
@@ -153,6 +162,12 @@ export const routes = {
   },
   'GET /api/policy/versions/{version}': { summary: 'One Policy version', answer: policy },
   'POST /api/policy/sync': { summary: 'Syncs the allowed lists now', answer: synced },
+  'POST /api/policy/replay': {
+    summary:
+      'Which past Decisions a draft Policy would have made differently. Changes nothing. With `Accept: application/x-ndjson` it answers lines of `{ progress: { done, total } }`, and last `{ result }` or `{ error }`',
+    body: replayRequest,
+    answer: replay,
+  },
   'GET /api/settings': { summary: 'The part of the configuration that can be saved here', answer: settings },
   'PUT /api/settings': {
     summary: 'Edits the configuration file, keeping its comments. 409 when the file has changed since `revision`',

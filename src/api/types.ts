@@ -41,3 +41,9 @@ export type Source = z.output<typeof status.source>
 export type Change = z.output<typeof status.change>
 export type Policy = z.output<typeof policy.policy>
 export type Settings = z.output<typeof policy.settings>
+
+/** A line of a replay that was asked for with `Accept: application/x-ndjson`. */
+export type ReplayLine =
+  | { progress: { done: number; total: number } }
+  | { result: Answer<'POST /api/policy/replay'> }
+  | ErrorAnswer

@@ -1,0 +1,113 @@
+import type { Stats, Status } from '../../api/types.ts'
+import { OUTCOMES } from '../../domain/ticket.ts'
+import { DAY_MS, dayOf } from '../../domain/usage.ts'
+import { missingParts } from '../../operation/first-run.ts'
+import { listProblems } from '../../store/queries/problems.ts'
+import { usageOn } from '../../store/queries/usage.ts'
+import { unavailableSince } from '../../store/reads/decisions.ts'
+import {
+  countArrivals,
+  countQueued,
+  countRunningEvals,
+  countStages,
+  failedWritesSince,
+  latestEndings,
+  latestResults,
+} from '../../store/reads/figures.ts'
+import { listTickets } from '../../store/reads/tickets.ts'
+import type { Db } from '../../store/store.ts'
+import type { Handlers, Served } from '../handler.ts'
+import { VERSION } from '../version.ts'
+import { costOf, decisionView, waitingTicketView, writeView } from '../views.ts'
+
+const HOUR_MS = 3_600_000
+const TROUBLE_SHOWN_MS = 7 * DAY_MS
+const SHOWN = { needsPerson: 20, unavailable: 20, failedWrites: 10, hours: 24, days: 14 }
+
+export function statusHandlers(served: Served) {
+  const { store, engine, executor, config, node } = served
+  const { db } = store
+  const startedAt = Date.now()
+
+  return {
+    async 'GET /api/status'() {
+      const now = Date.now()
+      const { policy, policyVersion, paused } = await engine.controls()
+      const problems = await listProblems(db)
+      const waiting = await listTickets(db, { stage: 'needs-person' }, { limit: SHOWN.needsPerson })
+      const unavailable = await unavailableSince(db, now - TROUBLE_SHOWN_MS, SHOWN.unavailable)
+      const { working: workers, slots: maxWorkers } = executor.load()
+      return {
+        version: VERSION,
+        healthy: problems.length === 0,
+        paused,
+        problems,
+        missing: missingParts(served, served.sources, policy),
+        needsPerson: await Promise.all(waiting.items.map((ticket) => waitingTicketView(db, ticket))),
+        failedWrites: (await failedWritesSince(db, now - TROUBLE_SHOWN_MS, SHOWN.failedWrites)).map(writeView),
+        unavailable: await Promise.all(unavailable.map((decision) => decisionView(db, decision))),
+        stages: await countStages(db),
+        load: {
+          workers,
+          maxWorkers,
+          evals: await countRunningEvals(db),
+          maxEvals: config().orchestrator.maxParallel,
+          queuedTriggers: await countQueued(db),
+        },
+        policy: { version: policyVersion, mode: policy.mode },
+        flow: await flow(db, now),
+        tokens: { limit: config().limits.tokensPerDay, days: await usageByDay(db, now, SHOWN.days) },
+        nodes: [{ name: node, version: VERSION, startedAt, self: true, workers, maxWorkers }],
+      }
+    },
+
+    async 'GET /api/stats'({ query: { days } }) {
+      const now = Date.now()
+      const since = (dayOf(now) - days + 1) * DAY_MS
+      const results = await latestResults(db, since)
+      const [tickets = 0] = await countArrivals(db, 'tickets', [since], days * DAY_MS)
+      const daily = await usageByDay(db, now, days)
+      const total = (key: keyof Stats['usage']) => daily.reduce((sum, day) => sum + day[key], 0)
+      const usage = { input: total('input'), cached: total('cached'), output: total('output') }
+      return { since, tickets, ...summaryOf(results), usage, cost: costOf(usage, config().model) }
+    },
+  } satisfies Partial<Handlers>
+}
+
+/** The starts of so many spans, the last of which holds `now`. */
+function spans(now: number, count: number, length: number): number[] {
+  return Array.from({ length: count }, (_, index) => (Math.floor(now / length) - count + 1 + index) * length)
+}
+
+async function flow(db: Db, now: number): Promise<Status['flow']> {
+  const hours = spans(now, SHOWN.hours, HOUR_MS)
+  const triggers = await countArrivals(db, 'triggers', hours, HOUR_MS)
+  const accepted = await countArrivals(db, 'tickets', hours, HOUR_MS)
+  const ended = Map.groupBy(await latestEndings(db, now - DAY_MS), (at) => at - (at % HOUR_MS))
+  return hours.map((at, index) => ({
+    at,
+    triggers: triggers[index] ?? 0,
+    accepted: accepted[index] ?? 0,
+    ended: ended.get(at)?.length ?? 0,
+  }))
+}
+
+function usageByDay(db: Db, now: number, days: number): Promise<Status['tokens']['days']> {
+  return Promise.all(spans(now, days, DAY_MS).map(async (at) => ({ at, ...(await usageOn(db, dayOf(at))) })))
+}
+
+function summaryOf(results: Awaited<ReturnType<typeof latestResults>>) {
+  const byOutcome = Map.groupBy(results, ({ outcome }) => outcome)
+  const counts = OUTCOMES.map((outcome) => [outcome, byOutcome.get(outcome)?.length ?? 0])
+  const outcomes: Stats['outcomes'] = Object.fromEntries(counts)
+  const decided = outcomes.merged + outcomes.closed
+  const replies = results.flatMap(({ replyMs }) => replyMs ?? []).sort((a, b) => a - b)
+  const quantile = (share: number) => replies[Math.ceil(replies.length * share) - 1] ?? 0
+  return {
+    sampled: results.length,
+    open: byOutcome.get(null)?.length ?? 0,
+    outcomes,
+    mergeRate: decided > 0 ? outcomes.merged / decided : null,
+    firstReplyMs: replies.length > 0 ? { median: quantile(0.5), p90: quantile(0.9) } : null,
+  }
+}
