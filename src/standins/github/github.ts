@@ -1,10 +1,9 @@
-import { once } from 'node:events'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { createServer, type Server } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { getRequestListener } from '@hono/node-server'
+import { closeServer, listenLocally } from '../../support/local-server.ts'
 import { Accounts, type App, type Permissions } from './accounts.ts'
 import { createApi } from './api.ts'
 import { serveGit } from './git-http.ts'
@@ -16,9 +15,8 @@ import { type User, World } from './world.ts'
 /** Starts a stand-in for GitHub on a free local port. `agent` is the login that `token` belongs to. */
 export async function startGitHub({ agent = 'helper' } = {}): Promise<GitHub> {
   const world = new World(await mkdtemp(join(tmpdir(), 'standin-github-')))
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  world.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const server = createServer()
+  world.url = `http://127.0.0.1:${await listenLocally(server)}`
   return new GitHub(world, server, agent)
 }
 
@@ -88,9 +86,7 @@ export class GitHub {
 
   async close(): Promise<void> {
     this.webhooks.stop()
-    const closed = once(this.#server.close(), 'close')
-    this.#server.closeAllConnections()
-    await closed
+    await closeServer(this.#server)
     await rm(this.#world.folder, { recursive: true, force: true, maxRetries: 3 })
   }
 

@@ -66,6 +66,7 @@ export function renderWorkflowRun(repository: Repository, check: Check) {
     repository: renderRepository(repository),
     head_repository: renderRepository(repository),
     workflow_id: check.id,
+    check_suite_id: check.id,
     display_title: check.name,
     path: '.github/workflows/ci.yml',
     created_at: time(check.at),
@@ -101,6 +102,8 @@ export function renderBranch(repository: Repository, name: string, sha: string) 
     name,
     commit: { ...links(url, 'html comments'), ...people, url, sha, node_id: sha, commit: content, parents: [] },
     protected: repository.protectedBranches.has(name),
-    ...{ _links: { html: url, self: url }, protection: {}, protection_url: url },
+    _links: { html: url, self: url },
+    protection: {},
+    protection_url: url,
   }
 }

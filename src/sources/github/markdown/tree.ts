@@ -1,0 +1,55 @@
+import type { Nodes } from 'mdast'
+import { fromMarkdown } from 'mdast-util-from-markdown'
+
+export type Span = Nodes & { start: number; end: number }
+
+/** Parsing takes quadratic time past these limits, which no honest text comes near. */
+const TOO_DEEP = /^[ \t]*(?:(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])[ \t]*){40}/m
+const MOST_COMMENTS = 300
+
+/** Emphasis hides nothing, and matching it is slow on a hostile text. */
+const SYNTAX = { extensions: [{ disable: { null: ['attention'] } }] }
+
+/**
+ * The nodes of a text in its order, less those inside a node that is `closed`.
+ * A text past the limits is one node of HTML: it has no code to keep, and mentions nobody.
+ */
+export function spansOf(markdown: string, closed: (node: Nodes) => boolean = () => false): Span[] {
+  if (TOO_DEEP.test(markdown) || markdown.split('<!--', MOST_COMMENTS + 2).length > MOST_COMMENTS + 1) {
+    return [{ type: 'html', value: markdown, start: 0, end: markdown.length }]
+  }
+  const spans: Span[] = []
+  // The parser counts offsets from after a byte order mark.
+  const stack: Nodes[] = [fromMarkdown(markdown.replace(/^\uFEFF/, ' '), SYNTAX)]
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    spans.push({ ...node, start: node.position?.start.offset ?? 0, end: node.position?.end.offset ?? 0 })
+    if ('children' in node && !closed(node)) for (const child of node.children.toReversed()) stack.push(child)
+  }
+  return spans
+}
+
+export function isCode(node: Nodes): boolean {
+  return node.type === 'code' || node.type === 'inlineCode'
+}
+
+/** Changes all of a text but its code. */
+export function mapProse(markdown: string, change: (prose: string) => string): string {
+  let result = ''
+  let at = 0
+  for (const { start, end } of spansOf(markdown).filter(isCode)) {
+    result += change(markdown.slice(at, start)) + markdown.slice(start, end)
+    at = end
+  }
+  return result + change(markdown.slice(at))
+}
+
+/** A code block that the text cannot break out of. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}${language}\n${text}\n${fence}`
+}
+
+export function quoted(name: string): string {
+  return `\`${name.replace(/[`\r\n]/g, ' ')}\``
+}

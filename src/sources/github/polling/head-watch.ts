@@ -1,0 +1,170 @@
+import { z } from 'zod'
+import type { Signal, ThreadRef } from '../../../domain/trigger.ts'
+import type { SourceEvent } from '../../contract.ts'
+import { unlessGone } from '../api/errors.ts'
+import * as shapes from '../api/shapes.ts'
+import type { CiResults } from '../ci/results.ts'
+import { reportOf, verdictOf } from '../ci/verdict.ts'
+import type { Connection } from '../connection.ts'
+import { receivedIn } from '../events.ts'
+import type { Intake } from '../intake/intake.ts'
+import { quoted } from '../markdown/tree.ts'
+import { type Conversation, keyOf, pullPath } from '../names.ts'
+import type { Task } from './schedule.ts'
+
+export interface Watching {
+  connection: Connection
+  intake: Intake
+  ci: CiResults
+}
+
+const MINUTE = 60_000
+const EAGER = { intervals: 3, patience: 5 }
+const IDLE = { intervals: 15, patience: 300 }
+
+/** Follows the CI of a moving head: closely while a result is to be expected, and loosely for re-runs after. */
+abstract class HeadWatch implements Task {
+  protected readonly watching: Watching
+  protected readonly repository: string
+  head?: string
+  #headSince = 0
+  #pace = IDLE
+
+  constructor(watching: Watching, repository: string) {
+    this.watching = watching
+    this.repository = repository
+  }
+
+  abstract run(): Promise<number | void>
+
+  everyMs(): number {
+    return this.watching.connection.options.polling.seconds * 1000 * this.#pace.intervals
+  }
+
+  patience(): number {
+    return this.#pace.patience
+  }
+
+  protected rest(): void {
+    this.#pace = IDLE
+  }
+
+  /** Whether a settled result is to be told. Asked just before it is. */
+  protected abstract wanted(head: string, verdict: { passed: boolean; at: number }): Promise<boolean>
+
+  protected async tellCi(
+    thread: ThreadRef,
+    head: string,
+    channel?: SourceEvent['channel'],
+  ): Promise<number | undefined> {
+    const { api, host, options } = this.watching.connection
+    if (head !== this.head) this.#headSince = performance.now()
+    this.head = head
+    const results = await this.watching.ci.of(this.repository, head)
+    const verdict = verdictOf(results, api.now(), options.polling.ciQuietSeconds * 1000)
+    const expected = performance.now() - this.#headSince < (results.length > 0 ? 120 : 5) * MINUTE
+    this.#pace = !verdict.settled && expected ? EAGER : IDLE
+    if (!verdict.settled) return verdict.waitMs
+
+    const { passed, at } = verdict
+    const id = `ci:${thread.key}:${head}:${passed ? 'passed' : 'failed'}`
+    if ((await host.known(id)) || !(await this.wanted(head, verdict))) return undefined
+    const text = await reportOf(results, head)
+    await host.receive([{ ...this.eventOn(thread, id, text, { type: 'ci', head, passed }), at, channel }])
+    return undefined
+  }
+
+  protected eventOn(thread: ThreadRef, id: string, text: string, signal: Signal): SourceEvent {
+    const { connection } = this.watching
+    const scope = signal.type === 'ci' ? 'ci' : 'pulls'
+    return {
+      id,
+      kind: 'event',
+      at: connection.api.now(),
+      actor: { type: 'none' },
+      addressed: false,
+      text,
+      url: thread.url,
+      signal,
+      threads: [thread],
+      ...receivedIn(connection, this.repository, scope, this instanceof BranchWatch),
+    }
+  }
+}
+
+const caughtUp = z.object({ since: z.number(), pull: z.boolean() })
+
+/** A conversation of an open Ticket: caught up on once, and if it is a pull request, watched for CI and conflicts. */
+export class ThreadWatch extends HeadWatch {
+  readonly #conversation: Conversation
+  readonly #since: number
+  #isPull?: boolean
+
+  constructor(watching: Watching, conversation: Conversation, since: number) {
+    super(watching, conversation.repository)
+    this.#conversation = conversation
+    this.#since = since
+  }
+
+  override everyMs(): number {
+    return this.#isPull === false ? Infinity : super.everyMs()
+  }
+
+  async run(): Promise<number | void> {
+    const { host } = this.watching.connection
+    this.#isPull ??= await this.#catchUp()
+    const pull = this.#isPull ? await this.#pull() : undefined
+    if (!pull) this.#isPull = false
+    if (pull?.state !== 'open') return this.rest()
+
+    const thread = { key: keyOf(this.#conversation), url: pull.html_url }
+    const head = pull.head.sha
+    const id = `conflict:${thread.key}:${head}`
+    if (pull.mergeable === false && !(await host.known(id))) {
+      const text = `The pull request conflicts with ${quoted(pull.base.ref)} and cannot be merged as it is.`
+      await host.receive([{ ...this.eventOn(thread, id, text, { type: 'conflict', head }), channel: { address: {} } }])
+    }
+    return this.tellCi(thread, head, { address: {} })
+  }
+
+  protected async wanted(head: string): Promise<boolean> {
+    return (await this.#pull())?.head.sha === head
+  }
+
+  #pull(): Promise<shapes.Pull | undefined> {
+    return this.watching.connection.api.get(pullPath(this.#conversation), shapes.pull).catch(unlessGone)
+  }
+
+  async #catchUp(): Promise<boolean> {
+    const { connection, intake } = this.watching
+    const key = `subscription:${keyOf(this.#conversation)}`
+    const done = caughtUp.optional().parse(await connection.host.position(key))
+    if (done?.since === this.#since) return done.pull
+    const snapshot = await intake.catchUp(this.#conversation)
+    const pull = Boolean(snapshot?.issue.pull_request)
+    if (snapshot) await connection.host.receive([], { [key]: { since: this.#since, pull } })
+    return pull
+  }
+}
+
+/** The default branch, under `receive: [ci]`. A pass is news only to a Ticket that follows the branch. */
+export class BranchWatch extends HeadWatch {
+  #key = ''
+
+  async run(): Promise<number | void> {
+    const { api, site } = this.watching.connection
+    const { default_branch: name } = await api.get(`/repos/${this.repository}`, shapes.repository)
+    const path = `${this.repository}/branches/${encodeURIComponent(name)}`
+    const branch = await api.get(`/repos/${path}`, shapes.branch).catch(unlessGone)
+    if (!branch) return this.rest()
+    this.#key = `${this.repository.toLowerCase()}@${name}`
+    const url = new URL(`${this.repository}/commits/${encodeURIComponent(name)}`, site).href
+    return this.tellCi({ key: this.#key, title: `CI of ${name} in ${this.repository}`, url }, branch.commit.sha)
+  }
+
+  protected async wanted(_head: string, { passed, at }: { passed: boolean; at: number }): Promise<boolean> {
+    const { connection, intake } = this.watching
+    if (at < (await intake.positions.start(this.repository))) return false
+    return !passed || (await connection.host.subscribed(this.#key))?.open === true
+  }
+}

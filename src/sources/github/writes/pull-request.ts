@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import type { WriteContent, WriteResult } from '../../../domain/write.ts'
+import type { OutgoingWrite } from '../../contract.ts'
+import { isDenial } from '../api/errors.ts'
+import { queries } from '../api/queries.ts'
+import * as shapes from '../api/shapes.ts'
+import type { Connection } from '../connection.ts'
+import { threadOf } from '../events.ts'
+import { bodiesOf, closingOnly, harmless, harmlessTitle, markerOf } from '../markdown/outgoing.ts'
+import { eventIds, ownerOf, parseKey, parseReference, sameName } from '../names.ts'
+import { writeComments } from './comments.ts'
+
+type Content = Extract<WriteContent, { type: 'pull-request' }>
+
+const end = z.object({ ref: z.string() })
+const pull = shapes.issue.extend({ draft: z.boolean().default(false), head: end, base: end })
+const pulls = z.array(pull)
+type Pull = z.infer<typeof pull>
+
+/** Opens the branch's pull request, or finds it. Only one that the agent opened is brought up to date. */
+export async function writePullRequest(
+  connection: Connection,
+  content: Content,
+  write: OutgoingWrite,
+): Promise<WriteResult> {
+  const { api, account } = connection
+  const { repository, branch } = content
+  const agent = await account.agent()
+  const head = `${ownerOf(content.headRepository ?? repository)}:${branch}`
+  const all = await api.list(
+    `/repos/${repository}/pulls?state=all&per_page=100&head=${encodeURIComponent(head)}`,
+    pulls,
+  )
+  const ofBranch = all.filter((candidate) => candidate.head.ref === branch)
+  // An earlier attempt's pull request may have been merged or closed since.
+  const found =
+    ofBranch.find(({ state }) => state === 'open') ??
+    ofBranch.find(({ user, body }) => write.doubtful && user?.id === agent.id && markerOf(body) === write.key)
+
+  const { title, text } = describe(connection, content)
+  const [body, ...overflow] = bodiesOf(text, write.key)
+  const issue = found ?? (await open(connection, content, { head, title, body }))
+  const conversation = { repository, number: issue.number }
+  if (!found || (found.state === 'open' && agent.wrote(found.user, found.body))) {
+    if (found) await update(connection, content, found, { title, body })
+    await writeComments(connection, conversation, overflow, write)
+  }
+  return {
+    externalId: eventIds.opened(conversation),
+    url: issue.html_url,
+    thread: threadOf({ conversation, issue }),
+    address: {},
+  }
+}
+
+/** Only the issue that asked for the work may be closed by the merge, and only if the worker says so. */
+function describe(
+  { host, site }: Connection,
+  { title, body, origin, repository }: Content,
+): { title: string; text: string } {
+  const from = origin?.source === host.name ? parseKey(origin.key) : undefined
+  // A chat, or another repository, may be private where this one is not.
+  const asked = sameName(from?.repository, repository) ? from?.number : undefined
+  const isOrigin = (reference: string) => {
+    const place = parseReference(reference, site, repository)
+    return sameName(place?.repository, repository) && place?.number === asked
+  }
+  const text = closingOnly(harmless(body), isOrigin)
+  return { title: harmlessTitle(title, isOrigin), text: asked ? `${text}\n\nRequested in #${asked}.` : text }
+}
+
+async function open({ api }: Connection, content: Content, fields: object): Promise<Pull> {
+  const { repository, draft } = content
+  const base = content.base ?? (await api.get(`/repos/${repository}`, shapes.repository)).default_branch
+  try {
+    return await api.send('POST', `/repos/${repository}/pulls`, { ...fields, base, draft }, pull)
+  } catch (error) {
+    if (!isDenial(error, 422) || !/already exists/.test(error.reason)) throw error
+    throw new Error("GitHub has the branch's pull request, and does not list it yet", { cause: error })
+  }
+}
+
+async function update({ api }: Connection, content: Content, found: Pull, text: { title: string; body: string }) {
+  const { repository, draft, base = found.base.ref } = content
+  if (text.title !== found.title || text.body !== found.body || base !== found.base.ref) {
+    const fields = base === found.base.ref ? text : { ...text, base }
+    await api.send('PATCH', `/repos/${repository}/pulls/${found.number}`, fields, z.unknown())
+  }
+  if (draft === found.draft) return
+  await api.graphql(repository, draft ? queries.markDraft : queries.markReady, { id: found.node_id }, z.unknown())
+}
