@@ -36,8 +36,11 @@ export class Secrets {
     return [...this.#values]
   }
 
+  /** The text may be JSON, where a secret's quotes and line breaks are escaped. */
   mask(text: string): string {
-    for (const value of this.#values) text = text.replaceAll(value, '[secret]')
+    for (const value of this.#values) {
+      text = text.replaceAll(value, '[secret]').replaceAll(JSON.stringify(value).slice(1, -1), '[secret]')
+    }
     return text
   }
 }

@@ -1,5 +1,3 @@
-import { createRequire } from 'node:module'
-import { pathToFileURL } from 'node:url'
 import { type ConfigIssue, parseSettings } from '../../config/issues.ts'
 import type { Config } from '../../config/schema.ts'
 import { Fault, messageOf } from '../../domain/problem.ts'
@@ -20,17 +18,17 @@ export async function loadKind(kind: string, configFile: string): Promise<Source
   const builtIn = BUILT_IN.get(kind)
   if (builtIn) return (await builtIn()).default
   const fix = `Write one of ${[...BUILT_IN.keys()].join(', ')}; or a module beside ${configFile}, or a package installed there, whose default export is defineSource({…})`
-  let plugin: { default?: Partial<SourceKind> }
+  let plugin: Partial<SourceKind> | undefined
   try {
-    plugin = await import(pathToFileURL(createRequire(configFile).resolve(kind)).href)
+    const { importPlugin } = await import('./plugins.ts')
+    plugin = (await importPlugin(kind, configFile)).default as typeof plugin
   } catch (error) {
     throw new Fault(`The kind "${kind}" cannot be loaded (${messageOf(error).split('\n', 1)[0]})`, fix, {
       cause: error,
     })
   }
-  if (typeof plugin.default?.create !== 'function' || !plugin.default.options)
-    throw new Fault(`"${kind}" is not a Source kind`, fix)
-  return plugin.default as SourceKind
+  if (typeof plugin?.create !== 'function' || !plugin.options) throw new Fault(`"${kind}" is not a Source kind`, fix)
+  return plugin as SourceKind
 }
 
 export function parseOptions(kind: SourceKind, name: string, { kind: _, enabled, ...options }: Entry) {
