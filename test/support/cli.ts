@@ -29,7 +29,10 @@ export function spawnCli(args: string[], { cwd, env, command }: CliOptions = {})
   const exited = once(child, 'exit')
   const finished = once(child, 'close').then(([code, signal]) => ({ code, signal, ...output }))
   /** Resolves once the process is gone. */
-  const kill = async (signal: NodeJS.Signals = 'SIGKILL') => void (child.kill(signal), await exited)
+  const kill = async (signal: NodeJS.Signals = 'SIGKILL') => {
+    child.kill(signal)
+    await exited
+  }
   onTestFinished(() => kill())
 
   /** The first match in either stream. Fails with all the output if the command ends without one. */

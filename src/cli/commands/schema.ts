@@ -1,0 +1,6 @@
+import { wholeConfigSchema } from '../../api/config-schema.ts'
+import { printJson } from '../terminal/text.ts'
+
+export default async function schema(): Promise<void> {
+  printJson(await wholeConfigSchema())
+}

@@ -1,0 +1,42 @@
+import { signInLink, TOKEN_VARIABLE } from '../../api/service-file.ts'
+import { type Service, startService } from '../../app.ts'
+import { Client } from '../client.ts'
+import { installMissing } from '../install-missing.ts'
+import { openConfig, type Options } from '../options.ts'
+import { stopSignal, untilAborted } from '../signals.ts'
+import { problemLines } from '../terminal/findings.ts'
+import { details } from '../terminal/table.ts'
+import { bold, cyan, dim, inform, print, section } from '../terminal/text.ts'
+
+export default async function start(options: Options & { port?: number; yes?: boolean }): Promise<void> {
+  const { config } = await openConfig(options)
+  const checks = await installMissing({ config, yes: options.yes, trySandbox: false })
+
+  const stopping = stopSignal()
+  const service = await startService({ configFile: config.file, port: options.port })
+  try {
+    printAddress(service)
+    const notInstalled = checks.flatMap((check) => (check.ok ? [] : { message: check.detail, fix: check.fix }))
+    const { missing } = await new Client(service).call('GET /api/status')
+    print(...section('Still missing', problemLines([...notInstalled, ...missing])))
+    await untilAborted(stopping)
+    inform('Stopping. Work in progress goes on after the next start')
+  } finally {
+    await service.stop()
+  }
+}
+
+function printAddress({ url, token, context }: Service): void {
+  const { server, stateDir } = context.config()
+  const address = server.publicUrl ?? url
+  // A token that the operator chose is theirs to keep, and a log is no place for it.
+  const withheld = !process.stdout.isTTY && context.secrets.optional(TOKEN_VARIABLE) !== undefined
+  const link = withheld ? `${signInLink(address, '')}$${TOKEN_VARIABLE}` : signInLink(address, token)
+  print(
+    [bold('dsh-superagent'), ` is running at ${url}`],
+    ...details([
+      [dim('Sign in'), cyan(link)],
+      [dim('State'), stateDir],
+    ]),
+  )
+}
