@@ -99,3 +99,11 @@ test('a rate limit asks for a pause, a closed chat rejects, and a missing scope 
   team.chat.hasBot = false
   expect(await failure()).toBeInstanceOf(WriteRejected)
 })
+
+test('a node that may no longer write sends nothing', async () => {
+  const { idle, feishu, request, answer } = await asked()
+  const write = answer(request, 'Done', { signal: AbortSignal.abort() })
+  await expect(idle.write(write)).rejects.toThrow('aborted')
+  await expect(idle.write({ ...write, content: { type: 'receipt' } })).rejects.toThrow('aborted')
+  expect([feishu.sent(), request.reactions]).toEqual([[], []])
+})

@@ -58,8 +58,9 @@ export class Api {
     return (await this.#call(withQuery(path, query))).data
   }
 
-  async post(path: string, body: object): Promise<unknown> {
-    return (await this.#call(path, body)).data
+  /** Once `forbidden` is aborted no request goes out, but one in flight is left to finish. */
+  async post(path: string, body: object, forbidden?: AbortSignal): Promise<unknown> {
+    return (await this.#call(path, body, forbidden)).data
   }
 
   async page(path: string, query: Query, cursor?: string): Promise<{ items: unknown[]; next?: string }> {
@@ -89,8 +90,11 @@ export class Api {
     return answerOf(await this.#fetch('/callback/ws/endpoint', { AppID: this.app.id, AppSecret: this.app.secret() }))
   }
 
-  #call(path: string, body?: object): Promise<z.infer<typeof envelope>> {
-    return this.#withToken(async (token) => answerOf(await this.#fetch(`/open-apis${path}`, body, token)))
+  #call(path: string, body?: object, forbidden?: AbortSignal): Promise<z.infer<typeof envelope>> {
+    return this.#withToken(async (token) => {
+      forbidden?.throwIfAborted()
+      return answerOf(await this.#fetch(`/open-apis${path}`, body, token))
+    })
   }
 
   async #withToken<T>(request: (token: string) => Promise<T>): Promise<T> {

@@ -29,16 +29,16 @@ type Sent = Pick<Message, 'id' | 'topic'>
 export async function write(api: Api, host: SourceHost, outgoing: OutgoingWrite): Promise<WriteResult> {
   const { content } = outgoing
   const { data: to } = address.safeParse(outgoing.address)
-  if (to && content.type === 'receipt') return react(api, host, to)
+  if (to && content.type === 'receipt') return react(api, host, to, outgoing.signal)
   if (to && content.type === 'message') return say(api, host, outgoing, to, content.text)
   throw new WriteRejected(`Feishu takes no ${content.type} at ${JSON.stringify(outgoing.address)}`)
 }
 
 /** The same reaction twice is one reaction. A receipt that Feishu declines is not worth holding up the answer. */
-async function react(api: Api, host: SourceHost, { message }: Address): Promise<WriteResult> {
+async function react(api: Api, host: SourceHost, { message }: Address, signal?: AbortSignal): Promise<WriteResult> {
   if (!message) return {}
   try {
-    await api.post(`${messagePath(message)}/reactions`, { reaction_type: { emoji_type: 'OnIt' } })
+    await api.post(`${messagePath(message)}/reactions`, { reaction_type: { emoji_type: 'OnIt' } }, signal)
     host.healthy('receipts')
   } catch (error) {
     if (!(error instanceof Declined)) throw error
@@ -60,7 +60,9 @@ async function say(
   let first: Sent | undefined
   for (const [index, part] of partsOf(text).entries()) {
     if (first) await pause(BETWEEN_PARTS_MS)
-    const sent = unclaimed.get(fingerprintOf(part))?.shift() ?? (await send(api, to, part, `${outgoing.key}-${index}`))
+    const sent =
+      unclaimed.get(fingerprintOf(part))?.shift() ??
+      (await send(api, to, part, `${outgoing.key}-${index}`, outgoing.signal))
     first ??= sent
   }
   const positions = new Positions(host)
@@ -83,7 +85,7 @@ async function writtenSince(api: Api, to: Address, since: number): Promise<Messa
 }
 
 /** Gives way, one step for each refusal, in where it writes and in what form. */
-async function send(api: Api, to: Address, text: string, uuid: string): Promise<Sent> {
+async function send(api: Api, to: Address, text: string, uuid: string, signal?: AbortSignal): Promise<Sent> {
   let replyTo = to.message
   let inTopic = !to.direct
   let format: Format = 'markdown'
@@ -92,8 +94,8 @@ async function send(api: Api, to: Address, text: string, uuid: string): Promise<
     try {
       return sentAnswer.parse(
         replyTo
-          ? await api.post(`${messagePath(replyTo)}/reply`, { ...body, reply_in_thread: inTopic })
-          : await api.post('/im/v1/messages?receive_id_type=chat_id', { ...body, receive_id: to.chat }),
+          ? await api.post(`${messagePath(replyTo)}/reply`, { ...body, reply_in_thread: inTopic }, signal)
+          : await api.post('/im/v1/messages?receive_id_type=chat_id', { ...body, receive_id: to.chat }, signal),
       )
     } catch (error) {
       if (inTopic && declined(error, 'topics-unsupported')) inTopic = false
