@@ -6,6 +6,9 @@ import type { ThreadId, TicketId } from './domain/ids.ts'
 import { createEngine } from './engine/engine.ts'
 import { ProblemBoard } from './engine/problem-board.ts'
 import { Executor } from './executor/executor.ts'
+import { keepOperatorTold } from './operation/notify.ts'
+import { keepRemovingOld } from './operation/retention.ts'
+import { keepRequestersTold } from './operation/waiting.ts'
 import { createOrchestrator } from './orchestrator/orchestrator.ts'
 import { startServer } from './server/server.ts'
 import { checkSourceOptions } from './sources/host/kinds.ts'
@@ -108,6 +111,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     parts.defer(() => (stopping.abort(), running))
   }
   background('list sync', (signal) => lists.keepSynced(signal))
+  background('notify', (signal) => keepOperatorTold(context, sources, signal))
+  background('waiting notices', (signal) => keepRequestersTold(context, signal))
+  background('retention', (signal) => keepRemovingOld(context, signal))
   parts.defer(() => sources.stop())
   sources.start()
 

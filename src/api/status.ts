@@ -26,7 +26,7 @@ export const status = z.object({
     limit: count.describe('Per day'),
     days: z.array(usage.extend({ at: time })).describe('The last 14 days in UTC, today last'),
   }),
-  nodes: z.array(load.extend({ name: text, version: text, startedAt: time, self: flag })),
+  nodes: z.array(load.extend({ name: text, role: z.enum(['full', 'worker']), startedAt: time, self: flag })),
 })
 
 export const stats = z.object({

@@ -72,6 +72,7 @@ const executor = z.strictObject({
   repositories: z.record(z.string(), repositorySettings).default({}).describe('By NAME or SOURCE:NAME'),
   prepareSeconds: count.default(30 * MINUTE),
   stallSeconds: count.default(45 * MINUTE).describe('An agent silent for this long is restarted'),
+  waitNoticeSeconds: z.number().nonnegative().default(60).describe('A requester kept waiting so long is told why'),
   reclaimAfterHours: z.number().nonnegative().default(72),
   minFreeDiskMb: z.int().nonnegative().default(1024),
 })

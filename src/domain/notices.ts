@@ -21,6 +21,26 @@ const NOTICES = {
     en: 'I cannot go on because of a problem on my side; whoever runs me can see the cause. Reply here once it is fixed and I will try again.',
     zh: '我这边出了问题，暂时无法继续，运维人员可以看到原因。修复后在这里回复，我会重试。',
   },
+  'waiting-for-worker': {
+    en: 'I have your request. I am busy with other work, and will start as soon as some of it is done.',
+    zh: '已收到你的请求。我正在处理其他任务，一有空就开始。',
+  },
+  'waiting-for-model': {
+    en: 'I have your request, but cannot use my language model right now. I will start as soon as I can; there is no need to ask again.',
+    zh: '已收到你的请求，但目前无法使用语言模型。恢复后我会立即开始，不必再问一次。',
+  },
+  'waiting-for-disk': {
+    en: 'I have your request, but my machine is short of disk space. I will start once there is room; there is no need to ask again.',
+    zh: '已收到你的请求，但我所在的机器磁盘空间不足。有空间后我会开始，不必再问一次。',
+  },
+  'waiting-for-fix': {
+    en: 'I have your request, but cannot start because of a problem on my side; whoever runs me can see the cause. There is no need to ask again.',
+    zh: '已收到你的请求，但我这边出了问题，暂时无法开始，运维人员可以看到原因。不必再问一次。',
+  },
+  unavailable: {
+    en: 'I could not take this up, because I got no usable answer from my language model. Please ask again later.',
+    zh: '语言模型没有给出可用的回答，我没能处理这条消息。请稍后再问一次。',
+  },
 } satisfies Record<string, Record<Language, string>>
 
 export type Notice = keyof typeof NOTICES

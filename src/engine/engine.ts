@@ -14,6 +14,7 @@ import { clearProblem, raiseProblem } from './problems.ts'
 import { clearToPush, noteRead, pushed } from './publish.ts'
 import { receive } from './receive.ts'
 import { report } from './report.ts'
+import { expire } from './retention.ts'
 import { settle } from './settle.ts'
 import { recordEvalUsage, recordTicketUsage, spendingBar } from './spending.ts'
 import { dropSubscriptions, follow, handBack, unfollow } from './subscriptions.ts'
@@ -103,6 +104,7 @@ export function createEngine(store: Store, ports: Ports) {
     nodeLeft: command(nodeLeft),
     wakeTicket: command(wakeTicket),
     announce: command(announce),
+    expire: command(expire),
     raiseProblem: command(raiseProblem),
     clearProblem: command(clearProblem),
   }

@@ -2,6 +2,7 @@ import type { Stats, Status } from '../../api/types.ts'
 import { OUTCOMES } from '../../domain/ticket.ts'
 import { DAY_MS, dayOf } from '../../domain/usage.ts'
 import { missingParts } from '../../operation/first-run.ts'
+import { listNodes, workingByNode } from '../../store/queries/nodes.ts'
 import { listProblems } from '../../store/queries/problems.ts'
 import { usageOn } from '../../store/queries/usage.ts'
 import { unavailableSince } from '../../store/reads/decisions.ts'
@@ -29,6 +30,21 @@ export function statusHandlers(served: Served) {
   const { db } = store
   const startedAt = Date.now()
 
+  /** Only nodes that share a database are listed in it. */
+  async function nodesNow(): Promise<Status['nodes']> {
+    const listed = await listNodes(db)
+    const working = await workingByNode(db)
+    const alone = { id: node, role: 'full' as const, slots: executor.load().slots, since: startedAt }
+    return (listed.length > 0 ? listed : [alone]).map(({ id, role, slots, since }) => ({
+      name: id,
+      role,
+      startedAt: since,
+      self: id === node,
+      workers: working.get(id) ?? 0,
+      maxWorkers: slots,
+    }))
+  }
+
   return {
     async 'GET /api/status'() {
       const now = Date.now()
@@ -36,7 +52,8 @@ export function statusHandlers(served: Served) {
       const problems = await listProblems(db)
       const waiting = await listTickets(db, { stage: 'needs-person' }, { limit: SHOWN.needsPerson })
       const unavailable = await unavailableSince(db, now - TROUBLE_SHOWN_MS, SHOWN.unavailable)
-      const { working: workers, slots: maxWorkers } = executor.load()
+      const nodes = await nodesNow()
+      const total = (key: 'workers' | 'maxWorkers') => nodes.reduce((sum, each) => sum + each[key], 0)
       return {
         version: VERSION,
         healthy: problems.length === 0,
@@ -48,8 +65,8 @@ export function statusHandlers(served: Served) {
         unavailable: await Promise.all(unavailable.map((decision) => decisionView(db, decision))),
         stages: await countStages(db),
         load: {
-          workers,
-          maxWorkers,
+          workers: total('workers'),
+          maxWorkers: total('maxWorkers'),
           evals: await countRunningEvals(db),
           maxEvals: config().orchestrator.maxParallel,
           queuedTriggers: await countQueued(db),
@@ -57,7 +74,7 @@ export function statusHandlers(served: Served) {
         policy: { version: policyVersion, mode: policy.mode },
         flow: await flow(db, now),
         tokens: { limit: config().limits.tokensPerDay, days: await usageByDay(db, now, SHOWN.days) },
-        nodes: [{ name: node, version: VERSION, startedAt, self: true, workers, maxWorkers }],
+        nodes,
       }
     },
 

@@ -18,6 +18,7 @@ export default ({ serial, clustered }: Types): string => `
 
   create table filtered (id text primary key, source text not null, at bigint not null, body text not null);
   create index filtered_by_source on filtered (source, at, id);
+  create index filtered_by_time on filtered (at);
   create table triggers (
     seq ${serial}, id text not null unique, "threadId" text not null, chat text, "receivedAt" bigint not null,
     body text not null

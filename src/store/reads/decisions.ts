@@ -1,5 +1,6 @@
 import type { Decision } from '../../domain/decision.ts'
-import type { ThreadId } from '../../domain/ids.ts'
+import { refusesSender } from '../../domain/gate.ts'
+import type { ThreadId, TriggerId } from '../../domain/ids.ts'
 import type { Trigger } from '../../domain/trigger.ts'
 import { decisionOf } from '../queries/decisions.ts'
 import { dispositionOf } from '../queries/disposition.ts'
@@ -58,7 +59,10 @@ async function isLastWord(db: Db, decision: Decision): Promise<boolean> {
 export async function latestRefused(db: Db, limit: number): Promise<Trigger[]> {
   const query = db.selectFrom('decisions').select('body').where('refused', 'is not', null)
   const decisions = (await query.orderBy('seq', 'desc').limit(limit).execute()).map(decisionOf)
-  const refused = decisions.flatMap(({ triggers }) => triggers).filter(({ strength, listed }) => !strength && !listed)
-  const ids = [...new Set(refused.map(({ id }) => id))]
-  return (await Promise.all(ids.map((id) => getTrigger(db, id)))).filter(({ addressed }) => addressed)
+  const refused = new Map<TriggerId, Trigger>()
+  for (const cited of decisions.flatMap(({ triggers }) => triggers)) {
+    const trigger = await getTrigger(db, cited.id)
+    if (refusesSender(trigger, cited)) refused.set(trigger.id, trigger)
+  }
+  return [...refused.values()]
 }

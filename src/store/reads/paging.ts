@@ -36,7 +36,7 @@ export function cursorAt(position: unknown): string {
 }
 
 /** Compares as a row, which both databases answer from an index on the columns. */
-export function beyond(columns: string[], side: '<' | '>', position: unknown[]) {
+export function beyond(columns: string[], side: '<' | '>' | '>=', position: unknown[]) {
   return sql<boolean>`(${sql.join(columns.map((column) => sql.ref(column)))}) ${sql.raw(side)} (${sql.join(position)})`
 }
 

@@ -66,12 +66,12 @@ export async function lastReportOf(db: Db, ticketId: TicketId): Promise<Report |
   return happenings.findLast((happening) => happening.type === 'reported') ?? null
 }
 
-/** Of all Tickets. */
-export function attentionsOpenSince(db: Db, before: number): Promise<Attention[]> {
-  return db
-    .selectFrom('attentions')
-    .selectAll()
-    .where('clearedAt', 'is', null)
-    .where('createdAt', '<=', before)
-    .execute()
+export function allOpenAttentions(db: Db): Promise<Attention[]> {
+  return db.selectFrom('attentions').selectAll().where('clearedAt', 'is', null).execute()
+}
+
+/** In the order in which they get a worker. */
+export async function pendingAssignments(db: Db, limit: number): Promise<Assignment[]> {
+  const query = db.selectFrom('assignments').selectAll().where('endedAt', 'is', null).where('state', '=', 'pending')
+  return (await query.orderBy('followUp', 'desc').orderBy('seq').limit(limit).execute()).map(assignmentOf)
 }
