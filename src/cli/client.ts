@@ -41,8 +41,8 @@ export class Client {
     for await (const line of createInterface(Readable.from(body ?? []))) if (line) yield JSON.parse(line)
   }
 
-  /** Goes round once at first, then after any change in the service, and at least every second, until aborted. */
-  async *changes(signal: AbortSignal): AsyncGenerator<void> {
+  /** Looks now, after each change in the service and at least every second, until `look` answers or `signal` aborts. */
+  async watch<Found>(signal: AbortSignal, look: () => Promise<Found | undefined>): Promise<Found | undefined> {
     const done = new AbortController()
     let changed = Promise.withResolvers<void>()
     const wake = () => changed.resolve()
@@ -53,10 +53,12 @@ export class Client {
       body?.pipeTo(new WritableStream({ write: wake })).then(wake, wake)
       signal.addEventListener('abort', wake, { signal: done.signal })
       while (!signal.aborted) {
-        yield
+        const found = await look()
+        if (found !== undefined) return found
         await changed.promise
         changed = Promise.withResolvers()
       }
+      return undefined
     } finally {
       clearInterval(timer)
       done.abort()

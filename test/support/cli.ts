@@ -9,20 +9,29 @@ export interface CliOptions {
   env?: Record<string, string | undefined>
   /** In place of the checkout's source: an installed command, or `npm`. */
   command?: string[]
+  /** Makes the command take its streams for a terminal, on which `child.stdin` presses keys. */
+  terminal?: boolean
 }
 
 /** A developer's own keys and settings must not reach a test. */
 const PRIVATE = /^(SUPERAGENT_(TOKEN|CONFIG)|DEEPSEEK_|GITHUB_TOKEN|FEISHU_|FORCE_COLOR)/
 
-/** The real command as a child process with no terminal. It is killed when the test ends. */
-export function spawnCli(args: string[], { cwd, env, command }: CliOptions = {}) {
-  const [program, ...first] = command ?? [process.execPath, packageFile('src/cli/main.ts')]
+const AS_TERMINAL = `data:text/javascript,for (const stream of [process.stdin, process.stdout])
+  Object.assign(stream, { isTTY: true, columns: 200, rows: 50, setRawMode() {} })`
+
+/** The real command as a child process, by default with no terminal. It is killed when the test ends. */
+export function spawnCli(args: string[], { cwd, env, command, terminal }: CliOptions = {}) {
+  const [program, ...first] = command ?? [
+    process.execPath,
+    ...(terminal ? ['--import', AS_TERMINAL] : []),
+    packageFile('src/cli/main.ts'),
+  ]
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !PRIVATE.test(name)))
   const child = spawn(program, [...first, ...args], {
     cwd,
     env: { ...inherited, ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
   })
+  if (!terminal) child.stdin.end()
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr'] as const)
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))

@@ -40,7 +40,7 @@ export async function follow(
   let last: Omit<Followed, 'end'> = { messages: [], problems: [] }
   let movingAt = since
 
-  for await (const _ of client.changes(signal)) {
+  const end = await client.watch<Followed['end']>(signal, async () => {
     const { undecided, ...now } = await standingOf(client, triggerId)
     const status = await client.call('GET /api/status')
     const { ticket } = now
@@ -61,10 +61,10 @@ export async function follow(
     last = { ...now, problems }
 
     const live = ticket?.assignments.find(({ state }) => state !== 'ended')
-    if (!undecided && !live) return { ...last, end: 'settled' }
-    if (status.paused && live?.state !== 'running') return { ...last, end: 'paused' }
+    if (!undecided && !live) return 'settled'
+    if (status.paused && live?.state !== 'running') return 'paused'
     if (live?.state === 'running' || problems.length === 0) movingAt = Date.now()
-    if (Date.now() - movingAt > PROBLEM_GRACE_MS) return { ...last, end: 'problem' }
+    if (Date.now() - movingAt > PROBLEM_GRACE_MS) return 'problem'
 
     // A turn that is kept waiting by a problem must not look like one that is thinking.
     for (const problem of live?.state === 'running' ? problems : []) {
@@ -72,8 +72,9 @@ export async function follow(
       told.add(problem.key)
     }
     progress.show(doing(live?.state, status))
-  }
-  return { ...last, end: 'interrupted' }
+    return undefined
+  })
+  return { ...last, end: end ?? 'interrupted' }
 }
 
 async function standingOf(client: Client, id: string): Promise<Standing> {

@@ -18,15 +18,15 @@ const STYLES: Record<TranscriptKind, (text: Text) => Text> = {
 export default async function logs(id: string, options: Options & { follow?: boolean }): Promise<void> {
   const client = await connect(options)
   const newEntries = transcriptReader(client, id)
-  for await (const _ of client.changes(stopSignal())) {
+  await client.watch(stopSignal(), async () => {
     // The state is read first, so that the last entries of a Ticket that ends meanwhile are not left out.
     const { state } = await client.call('GET /api/tickets/{id}', { params: { id } })
     for await (const entry of newEntries()) {
       if (options.json) printJson(entry, 0)
       else print(...linesOf(entry))
     }
-    if (!options.follow || state === 'ended') return
-  }
+    return !options.follow || state === 'ended' ? state : undefined
+  })
 }
 
 function linesOf(entry: TranscriptEntry): Text[] {

@@ -5,7 +5,7 @@ import { Document, isMap, isScalar, visit } from 'yaml'
 import { envFileOf } from '../../config/config-file.ts'
 import { askYesNo } from './dialogue.ts'
 import type { Draft } from './draft.ts'
-import { askGit } from './git.ts'
+import { askGit } from '../git.ts'
 
 const HEADING = [
   'dsh-superagent. Changes take effect while it runs; `dsh-superagent policy check` validates them.',

@@ -8,7 +8,7 @@ import { idleSources } from '../doctor/idle-sources.ts'
 import { checkLists } from '../doctor/sources.ts'
 import { askText, askUntilWorking, askYesNo, explain } from './dialogue.ts'
 import type { Draft, Entry } from './draft.ts'
-import { askGit } from './git.ts'
+import { originUrl } from '../git.ts'
 
 const VARIABLE = 'GITHUB_TOKEN'
 const PUBLIC_SITE = 'https://github.com'
@@ -21,8 +21,9 @@ interface Answers {
 
 /** Answers with what to try once the service runs. */
 export async function askForGitHub(draft: Draft): Promise<string> {
-  // A remote's URL may hold a credential, which must not be shown.
-  const origin = (await askGit('.', 'remote', 'get-url', 'origin'))?.replace(/\/\/[^/]*@/, '//')
+  const remote = (await originUrl()) ?? ''
+  // Any other remote may not be GitHub at all, and must not be sent the token for a press of Enter.
+  const origin = remote.includes('github.com') && siteOf(remote) === PUBLIC_SITE ? remote : undefined
   let access: Access | undefined
   const answers = await askUntilWorking(
     'Trying the token on the repository',

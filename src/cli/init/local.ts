@@ -1,10 +1,9 @@
 import { dirname, isAbsolute, relative } from 'node:path'
 import { OPERATOR } from '../../config/parse.ts'
-import { Fault } from '../../domain/problem.ts'
 import { repositoryOf } from '../../sources/inbox/repository.ts'
+import { askGit, tryRepository } from '../git.ts'
 import { askText, askUntilWorking } from './dialogue.ts'
 import type { Draft } from './draft.ts'
-import { askGit } from './git.ts'
 
 export async function askForLocal(draft: Draft): Promise<void> {
   const here = await askGit('.', 'rev-parse', '--show-toplevel')
@@ -13,10 +12,7 @@ export async function askForLocal(draft: Draft): Promise<void> {
     'Reading the repository',
     (last?: string) => askText('The git repository for `ask` to work on: a path or URL', last ?? here),
     async (given) => {
-      const head = await askGit('.', 'ls-remote', '--', urlOf(given), 'HEAD')
-      if (head === undefined)
-        throw new Fault('git cannot read a repository there', 'Give its top folder, or a URL that you can clone')
-      if (head === '') throw new Fault('That repository has no commit yet', 'Make a first commit')
+      await tryRepository(urlOf(given))
       return 'Work is pushed there as a branch. Your working tree is never touched'
     },
   )
