@@ -211,6 +211,8 @@ export interface Source {
   submit?(body: unknown): Promise<Received>
   /** The stable id behind a name in `allowed` or `bots`. The host pins it while the name stays in the file. */
   identify?(name: string): Promise<Member>
+  /** What to write in `allowed` or `bots` for a sender, where that is not their id. */
+  listedAs?(actor: { id: string; name: string }): string
   /** The people that the Policy's `sync` setting stands for now. */
   members?(sync: Json): Promise<Member[]>
   /** The Channel for a target written in the configuration: a chat's id, `acme/widgets#1`. */
