@@ -9,7 +9,7 @@ import { clip } from './excerpt.ts'
 import { jsonLines, saidRecord, ticketRecord } from './present.ts'
 import { NOW, ticketsAt } from './queries.ts'
 import { type SeenTicket, seeTicket } from './seen-tickets.ts'
-import { reachedBy, type Snapshot, type Subject } from './snapshot.ts'
+import { horizonOf, reachedBy, type Snapshot, type Subject } from './snapshot.ts'
 
 /** The text of a file, or a folder's entries, on the default branch. Nothing when there is no such path. */
 export type ReadRepositoryFile = (repository: RepositoryRef, path: string) => Promise<string | undefined>
@@ -56,7 +56,7 @@ const readThread = lookup(
   'Reads earlier Triggers of this Thread. Of use only when the Thread has an `earlierCursor`.',
   z.object({ cursor: z.number().describe('The latest `earlierCursor` that you were given') }),
   async ({ cursor }, { candidates, policy }, archive) => {
-    const newest = Math.max(...candidates.map(({ trigger }) => trigger.seq))
+    const newest = horizonOf(candidates).seq
     const found = await archive.triggersBefore(Math.max(0, Math.min(Math.floor(cursor), newest)), PAGE.triggers + 1)
     const page = found.slice(-PAGE.triggers)
     const more = found.length > page.length ? [{ earlierCursor: page[0]?.seq }] : []

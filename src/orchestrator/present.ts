@@ -6,7 +6,7 @@ import { isListed, type Policy } from '../domain/policy.ts'
 import type { Actor, Reception, RepositoryRef, Trigger } from '../domain/trigger.ts'
 import { clip } from './excerpt.ts'
 import type { SeenTicket } from './seen-tickets.ts'
-import type { Said, Snapshot } from './snapshot.ts'
+import { horizonOf, type Said, type Snapshot } from './snapshot.ts'
 
 /** In characters. The Triggers of a batch share `batch`. */
 const LONGEST = { batch: 24_000, candidate: 12_000, subject: 6000, context: 800, aside: 300, name: 150 }
@@ -66,7 +66,8 @@ const receptionOf = ({ source, reception }: Trigger) => ({ source, ...reception 
 
 function threadRecord({ thread, candidates, policy, earlierThan, now }: Snapshot): object {
   const triggers = candidates.map(({ trigger }) => trigger)
-  const newest = triggers.findLast(({ subject }) => subject)
+  const { seq } = horizonOf(candidates)
+  const newest = triggers.findLast((trigger) => trigger.subject && trigger.seq <= seq)
   const repositories = [...new Set(triggers.flatMap(({ repositories = [] }) => repositories.map(repositoryName)))]
   return {
     id: thread.id,

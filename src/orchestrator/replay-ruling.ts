@@ -4,6 +4,7 @@ import type { Decision, RuleVerdict } from '../domain/decision.ts'
 import { GATE_ROWS } from '../domain/gate.ts'
 import { enabledRules, type Policy } from '../domain/policy.ts'
 import { isPersonsMessage } from '../domain/trigger.ts'
+import type { PastDecision } from './past-decisions.ts'
 
 /** `follow-up`: it would have gone to a Ticket that the draft had accepted earlier on its Thread. */
 export type ReplayOutcome = Decision['kind'] | 'would-accept' | 'attach' | 'follow-up'
@@ -17,16 +18,6 @@ export interface Ruling {
   rules: RuleVerdict[]
   /** Of the work, for an accept. */
   title: string | null
-}
-
-export interface PastDecision {
-  decision: Decision
-  /** The Policy that it was made under. */
-  policy: Policy
-  /** Its Triggers, as the draft's Gate admits them. */
-  candidates: [Candidate, ...Candidate[]]
-  /** Whether their Threads, or those they refer to, had a Ticket then. */
-  hadTickets: boolean
 }
 
 export function outcomeOf({ kind, wouldAccept }: Decision): ReplayOutcome {
@@ -66,8 +57,9 @@ export function ruleWithoutModel(past: PastDecision, draft: Policy): Ruling | un
 }
 
 /** The Gate admitted it, and a stop command or a recall came before its Assessment. */
-function wasCancelled({ decision: { kind, evalId, triggers }, policy }: PastDecision): boolean {
-  return kind === 'ignore' && !evalId && triggers.every((admission) => !reasonToIgnore({ admission }, policy))
+function wasCancelled({ decision: { kind, evalId, triggers }, policy, candidates }: PastDecision): boolean {
+  const [{ trigger }] = candidates
+  return kind === 'ignore' && !evalId && triggers.every((admission) => !reasonToIgnore({ trigger, admission }, policy))
 }
 
 /** A verdict holds for as long as its rule reads the same. */

@@ -1,33 +1,23 @@
-import { setImmediate } from 'node:timers/promises'
 import type { Context } from '../context.ts'
-import type { Candidate } from '../domain/candidate.ts'
-import type { Decision } from '../domain/decision.ts'
-import { gate, situationOf } from '../domain/gate.ts'
 import type { DecisionId, ThreadId, TriggerId } from '../domain/ids.ts'
-import { EMPTY_POLICY, type Policy, policyVersion } from '../domain/policy.ts'
+import { type Policy, policyVersion } from '../domain/policy.ts'
 import { messageOf, Refusal } from '../domain/problem.ts'
 import { type Actor, isPersonsMessage } from '../domain/trigger.ts'
 import { DAY_MS, type Usage } from '../domain/usage.ts'
-import { findPolicy } from '../store/queries/controls.ts'
-import { handBacksIn } from '../store/queries/disposition.ts'
-import { inputsOfTrigger } from '../store/queries/inputs.ts'
-import { getTrigger } from '../store/queries/triggers.ts'
-import type { Db } from '../store/store.ts'
 import { dryRun, inParallel, type RunOptions } from './dry-run.ts'
 import { excerpt } from './excerpt.ts'
 import { type ReadRepositoryFile, storeArchive } from './lookups.ts'
 import { ModelOutage } from './model.ts'
+import { type PastDecision, revisit } from './past-decisions.ts'
 import { latestDecisions } from './queries.ts'
 import {
   admitted,
   outcomeOf,
-  type PastDecision,
   type ReplayOutcome,
   ruleFromAnswers,
   ruleWithoutModel,
   type Ruling,
 } from './replay-ruling.ts'
-import { ticketsOn } from './seen-tickets.ts'
 import { takeSnapshot } from './snapshot.ts'
 
 export interface ReplayOptions extends RunOptions {
@@ -63,7 +53,6 @@ export interface Replay {
 }
 
 const MOST_REPLAYED = 5000
-const TICKETS_LOOKED_AT = 20
 
 /** What a draft Policy would have made of past Decisions. It changes nothing in the store, not even the usage. */
 export async function replay(
@@ -79,7 +68,7 @@ export async function replay(
   const { db } = context.store
   const since = Math.max(0, Math.floor(Date.now() - days * DAY_MS))
   const latest = (await latestDecisions(db, limit + 1)).filter(({ at }) => at >= since)
-  const pasts = await recall(db, standing(latest.slice(0, limit)), draft, options.signal)
+  const pasts = await revisit(db, latest.slice(0, limit), draft, options.signal)
   const rulings = new Map(pasts.map((past) => [past, ruleWithoutModel(past, draft)]))
 
   const access = { config: context.config(), secrets: context.secrets }
@@ -119,46 +108,6 @@ export async function replay(
     differences: differencesAmong(rulings),
     unsettled,
   }
-}
-
-/** Oldest first, without those whose Triggers were evaluated again later. A stop is never undone. */
-function standing(newestFirst: Decision[]): Decision[] {
-  const decided = new Set<TriggerId>()
-  const stands = ({ kind, triggers }: Decision) =>
-    kind === 'stop' || triggers.filter(({ id }) => !decided.has(id) && decided.add(id)).length > 0
-  return newestFirst.filter(stands).reverse()
-}
-
-async function recall(db: Db, decisions: Decision[], draft: Policy, signal?: AbortSignal): Promise<PastDecision[]> {
-  const policies = new Map<string, Policy>()
-  const pasts: PastDecision[] = []
-  for (const decision of decisions) {
-    // SQLite answers without leaving the event loop's turn, and the service has other things to do meanwhile.
-    await setImmediate(undefined, { signal })
-    const policy =
-      policies.get(decision.policyVersion) ?? (await findPolicy(db, decision.policyVersion)) ?? EMPTY_POLICY
-    policies.set(decision.policyVersion, policy)
-    const ticketsThen = async (ids: ThreadId[]) =>
-      (await Promise.all(ids.map((id) => ticketsOn(db, id, TICKETS_LOOKED_AT, decision.at)))).flat()
-    const candidates: Candidate[] = []
-    let hadTickets = false
-    for (const { id, row } of decision.triggers) {
-      const trigger = await getTrigger(db, id)
-      const tickets = await ticketsThen(trigger.threadIds)
-      hadTickets ||= tickets.length > 0 || (await ticketsThen(trigger.refers)).length > 0
-      // A Subscription that was dropped since has left no row, but the Gate's own still tells of it.
-      const owned =
-        row === 'unlisted-follow-up' ||
-        (row === 'listed-person' && !trigger.addressed) ||
-        tickets.some(({ relation }) => relation === 'owns this Thread')
-      const situation = situationOf(trigger, { owned, pushed: row === 'own-pull-request' })
-      const admission = gate(draft, trigger.actor, situation)
-      const handBacks = handBacksIn(await inputsOfTrigger(db, id))
-      candidates.push({ trigger, situation, admission, purpose: 'work', handBacks })
-    }
-    pasts.push({ decision, policy, candidates: candidates as PastDecision['candidates'], hadTickets })
-  }
-  return pasts
 }
 
 /** Once the draft has accepted work on a Thread, what people write there next goes to that Ticket and starts no other. */

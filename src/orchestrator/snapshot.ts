@@ -61,11 +61,21 @@ const MOST = {
 /** Rows read for each one kept, where most may be of no interest: receipts, or what the Gate turned away. */
 const SIFTED = 3
 
-/** Nothing that arrived after the batch is in it: a request vouches only for the text that existed when it was made. */
+/**
+ * The Trigger at which the context ends: the batch's last request, or else its last Trigger. A request vouches only
+ * for the text that existed when it was made, so later text must not find its way into a scope.
+ */
+export function horizonOf(candidates: Candidate[]): Trigger {
+  const requests = candidates.filter(({ admission }) => admission.strength === 'explicit')
+  return (requests.length > 0 ? requests : candidates)
+    .map(({ trigger }) => trigger)
+    .reduce((a, b) => (a.seq > b.seq ? a : b))
+}
+
 export async function takeSnapshot(db: Db, subject: Subject): Promise<Snapshot> {
   const { threadId, policy, candidates, asOf } = subject
   const batch = candidates.map(({ trigger }) => trigger)
-  const moment = { seq: Math.max(...batch.map(({ seq }) => seq)), time: asOf ?? NOW }
+  const moment = { seq: horizonOf(candidates).seq, time: asOf ?? NOW }
   const seen = new Set(batch.map(({ id }) => id))
   const unseen = (triggers: Trigger[]) => triggers.filter(({ id }) => !seen.has(id) && seen.add(id))
   const agentOn = async (ids: ThreadId[], limit: number) =>

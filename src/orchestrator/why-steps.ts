@@ -4,6 +4,7 @@ import type { TicketId } from '../domain/ids.ts'
 import type { Input } from '../domain/input.ts'
 import type { AdmissionRow } from '../domain/policy.ts'
 import type { Actor, Trigger } from '../domain/trigger.ts'
+import type { Source } from '../sources/contract.ts'
 import type { Queued } from '../store/queries/queued.ts'
 import type { Filtered } from '../store/queries/triggers.ts'
 import { excerpt } from './excerpt.ts'
@@ -55,17 +56,26 @@ export function receivedStep({ source, reception: { scope }, addressed, actor, k
   return { type: 'received', source, scope, addressed, text }
 }
 
-export function gateStep(trigger: Trigger, admission: Admission, policyVersion: string, recorded: boolean): Step {
+export function gateStep(
+  trigger: Trigger,
+  source: Pick<Source, 'listedAs'> | undefined,
+  { policyVersion, recorded, ...admission }: Admission & { policyVersion: string; recorded: boolean },
+): Step {
   const { row, strength, listed } = admission
   const policy = recorded ? `Policy ${policyVersion}` : `today's Policy, ${policyVersion}`
   const result = strength ? `Strength ${strength}` : 'not admitted'
-  const text = `Gate (${policy}): ${GATE_ROWS[row]}, so ${result}.${listingHint(trigger, admission)}`
+  const text = `Gate (${policy}): ${GATE_ROWS[row]}, so ${result}.${listingHint(trigger, source, admission)}`
   return { type: 'gate', row, cell: CELLS[row] ?? null, strength, listed, policyVersion, recorded, text }
 }
 
-function listingHint({ actor, source }: Trigger, { listed, strength, row }: Admission): string {
+function listingHint(
+  { actor, source: name }: Trigger,
+  source: Pick<Source, 'listedAs'> | undefined,
+  { listed, strength, row }: Admission,
+): string {
   if (actor.type === 'none' || listed || strength === 'explicit' || row === 'own-pull-request') return ''
-  return ` To list this sender, add "${actor.id}" to policy.sources.${source}.${actor.type === 'bot' ? 'bots' : 'allowed'}.`
+  const list = `policy.sources.${name}.${actor.type === 'bot' ? 'bots' : 'allowed'}`
+  return ` To list this sender, add "${source?.listedAs?.(actor) ?? actor.id}" to ${list}.`
 }
 
 export function inputSteps({ ticketId, owned, instructs, state, handBackReason: reason }: Input): Step[] {
@@ -84,7 +94,7 @@ export function decisionSteps(decision: Decision): Step[] {
     const text = `The rule ${verdict.rule} ${verdict.matches ? 'matches' : 'does not match'}: ${verdict.reason}`
     return { type: 'verdict', ...verdict, text }
   })
-  return [...verdicts, { type: 'decision', decision, text: `${headline(decision)}: ${decision.reason}` }]
+  return [...verdicts, { type: 'decision', decision, text: `${headline(decision)}. ${decision.reason}` }]
 }
 
 function headline({ kind, ticketIds, wouldAccept, evalId }: Decision): string {

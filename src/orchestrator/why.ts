@@ -3,6 +3,7 @@ import { gate, situationOf } from '../domain/gate.ts'
 import type { ThreadId, TriggerId } from '../domain/ids.ts'
 import { Refusal } from '../domain/problem.ts'
 import type { Actor, Disposition, Thread, Trigger } from '../domain/trigger.ts'
+import type { Source } from '../sources/contract.ts'
 import { decisionsCiting } from '../store/queries/decisions.ts'
 import { dispositionOf } from '../store/queries/disposition.ts'
 import { inputsOfTrigger } from '../store/queries/inputs.ts'
@@ -32,6 +33,7 @@ export interface Explanation {
 }
 
 interface Locator {
+  get(name: string): Pick<Source, 'listedAs'> | undefined
   locate(reference: string): { triggerIds: TriggerId[]; threadIds: ThreadId[] }
 }
 
@@ -60,7 +62,7 @@ export async function why(reader: Reader, sources: Locator, given: string): Prom
   // An issue's link stands for its first message too, but whoever pastes it asks about the whole conversation.
   const trigger = await first(ids, (id) => findTrigger(db, id))
   if (trigger && reference !== thread?.url) {
-    return ofOne(await storyOf(reader, trigger), await findThread(db, trigger.threadIds[0]))
+    return ofOne(await storyOf(reader, sources, trigger), await findThread(db, trigger.threadIds[0]))
   }
   const filtered = await first(ids, (id) => findFiltered(db, id))
   if (filtered && reference !== thread?.url) return ofOne(filteredStory(filtered), thread)
@@ -70,7 +72,7 @@ export async function why(reader: Reader, sources: Locator, given: string): Prom
   }
 
   const latest = await triggersOn(db, thread.id, TRIGGERS_OF_A_THREAD)
-  const triggers = await Promise.all(latest.map((each) => storyOf(reader, each)))
+  const triggers = await Promise.all(latest.map((each) => storyOf(reader, sources, each)))
   const summary = `The latest Triggers on the Thread ${thread.id}. A recent message that is missing ${NEVER_SEEN}.`
   return { reference, found: 'thread', summary, thread, triggers }
 }
@@ -92,31 +94,30 @@ function filteredStory(filtered: Filtered): TriggerStory {
   return { id, state: 'filtered', at, url, sender: actor, excerpt: null, steps: [filteredStep(filtered)] }
 }
 
-async function storyOf({ store: { db }, engine }: Reader, trigger: Trigger): Promise<TriggerStory> {
-  const { policy, policyVersion, paused } = await engine.controls()
-  const [threadId] = trigger.threadIds
+async function storyOf({ store: { db }, engine }: Reader, sources: Locator, trigger: Trigger): Promise<TriggerStory> {
+  const controls = await engine.controls()
   // The queue is read first: a Trigger only leaves it for a Decision or an Input, which are read afterwards.
   const queued = await queuedEntries(db, trigger)
   const decisions = await decisionsCiting(db, trigger)
   const inputs = await inputsOfTrigger(db, trigger.id)
 
-  const steps: Step[] = [receivedStep(trigger)]
-  const admitted = decisions.flatMap(({ triggers, policyVersion: version }) =>
-    triggers.filter(({ id }) => id === trigger.id).map((admission) => gateStep(trigger, admission, version, true)),
-  )
-  const situation = situationOf(trigger, {
-    owned: inputs.some(({ owned }) => owned),
-    pushed: await wasPushed(db, threadId),
+  const source = sources.get(trigger.source)
+  const recorded = decisions.map(({ triggers, policyVersion }) => {
+    const admission = triggers.find(({ id }) => id === trigger.id)
+    return admission && gateStep(trigger, source, { ...admission, policyVersion, recorded: true })
   })
-  let lastGate = admitted[0] ?? gateStep(trigger, gate(policy, trigger.actor, situation), policyVersion, false)
-  steps.push(lastGate)
-  for (const input of inputs.filter(({ founding }) => !founding)) steps.push(...inputSteps(input))
+  const thread = { owned: inputs.some(({ owned }) => owned), pushed: await wasPushed(db, trigger.threadIds[0]) }
+  const today = gate(controls.policy, trigger.actor, situationOf(trigger, thread))
+  let shown =
+    recorded[0] ?? gateStep(trigger, source, { ...today, policyVersion: controls.policyVersion, recorded: false })
+
+  const steps = [receivedStep(trigger), shown, ...inputs.filter(({ founding }) => !founding).flatMap(inputSteps)]
   for (const [index, decision] of decisions.entries()) {
-    const again = admitted[index]
-    if (again && again.text !== lastGate.text) steps.push((lastGate = again))
+    const again = recorded[index]
+    if (again && again.text !== shown.text) steps.push((shown = again))
     steps.push(...decisionSteps(decision))
   }
-  for (const entry of queued) steps.push(queuedStep(entry, paused))
+  for (const entry of queued) steps.push(queuedStep(entry, controls.paused))
 
   return {
     id: trigger.id,
