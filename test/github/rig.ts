@@ -35,6 +35,7 @@ export class Rig {
   constructor(github: GitHub, delivery: (typeof DELIVERIES)[number], options: object) {
     this.github = github
     github.traffic.quota.limit = 1_000_000
+    github.traffic.setMaxListeners(0)
     this.repository = github.createRepository(REPOSITORY, { files: { 'a.js': 'one\n' }, writers: ['alice'] })
     this.secrets = { GITHUB_TOKEN: github.token, WEBHOOK_SECRET: SECRET }
     this.host = new MemoryHost({ name: 'github', secrets: this.secrets, now: () => Date.now() + this.#ahead })
@@ -129,4 +130,19 @@ export async function createRig(delivery: (typeof DELIVERIES)[number] = 'polling
 
 export async function startRig(...settings: Parameters<typeof createRig>): Promise<Rig> {
   return (await createRig(...settings)).start()
+}
+
+/** Calls a worker's tool as the Executor does. Each write is tried a second time, as after a crash. */
+export async function callTool(rig: Rig, name: string, input: object, ownThreads: string[] = []) {
+  const tool = rig.source.tools!.find((candidate) => candidate.name === name)!
+  return tool.call(tool.input.parse(input), {
+    reach: { repository: REPOSITORY, threads: ownThreads, ownThreads },
+    trigger: async (thread) => ({ thread, address: {} }),
+    async write(thread, address, action) {
+      const write = rig.outgoing(thread, { type: 'tool', name, input: action }, address)
+      await rig.source.write(write)
+      await rig.source.write({ ...write, doubtful: true })
+      return 'Written'
+    },
+  })
 }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { type Check, Fault, messageOf } from '../../domain/problem.ts'
 import type { Api } from './api/client.ts'
 import { isDenial } from './api/errors.ts'
+import { graphql } from './api/graphql.ts'
 import { queries, repositoryVariables } from './api/queries.ts'
 import * as shapes from './api/shapes.ts'
 import type { Connection } from './connection.ts'
@@ -89,7 +90,11 @@ export async function check({ api, account, options, repositories, host }: Conne
         if (!probed.includes(name)) return api.get(`/repos/${name}`, shapes.repository).then(() => 'readable')
         const missing = await missingPermissions(api, name, options.app !== undefined)
         if (missing.length > 0) throw lacking(name, missing)
-        await api.graphql(name, queries.templates, repositoryVariables(name), z.unknown())
+        await graphql(
+          api,
+          { repository: name, query: queries.templates, variables: repositoryVariables(name) },
+          z.unknown(),
+        )
         return undefined
       }),
     )

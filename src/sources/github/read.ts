@@ -4,6 +4,7 @@ import type { Page, Passage, Reach } from '../contract.ts'
 import { splitMessage } from '../split-message.ts'
 import { actorOf } from './account.ts'
 import { unlessGone } from './api/errors.ts'
+import { graphql } from './api/graphql.ts'
 import { queries, repositoryVariables } from './api/queries.ts'
 import * as shapes from './api/shapes.ts'
 import type { CiResults } from './ci/results.ts'
@@ -163,7 +164,8 @@ async function checks(ci: CiResults, repository: string, head: string): Promise<
 
 /** As code, since a template's instructions are in its comments and it is the repository's own file. */
 async function template({ api }: Connection, repository: string): Promise<Passage[]> {
-  const answer = await api.graphql(repository, queries.templates, repositoryVariables(repository), templates)
+  const variables = repositoryVariables(repository)
+  const answer = await graphql(api, { repository, query: queries.templates, variables }, templates)
   const bodies = (answer.repository.pullRequestTemplates ?? []).flatMap(({ body }) => body ?? [])
   if (bodies.length === 0) return [platform('The repository has no pull request template.')]
   return bodies.map((body) => platform(fenced(body, 'markdown'), 'Pull request template'))

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Api } from './api/client.ts'
+import { graphql } from './api/graphql.ts'
 import { queries, repositoryVariables } from './api/queries.ts'
 import type { Conversation } from './names.ts'
 
@@ -20,8 +21,8 @@ export async function fetchReviewThreads(api: Api, { repository, number }: Conve
   let after: string | null = null
   do {
     const variables: object = { ...repositoryVariables(repository), number, after }
-    const page = (await api.graphql(repository, queries.reviewThreads, variables, answer)).repository?.pullRequest
-      ?.reviewThreads
+    const found = await graphql(api, { repository, query: queries.reviewThreads, variables }, answer)
+    const page = found.repository?.pullRequest?.reviewThreads
     for (const node of page?.nodes ?? []) threads.set(node.comments.nodes[0]?.fullDatabaseId, node)
     after = page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null
   } while (after)

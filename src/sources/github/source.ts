@@ -40,6 +40,7 @@ function create(options: Options, host: SourceHost): Source {
     webhook: (request) => receiveWebhook(connection, intake, poller, request),
     write: (outgoing) => write(connection, outgoing),
     identify: (name) => identify(connection, name),
+    listedAs: ({ name }) => name,
     members: (sync) => members(connection, sync),
     channel(target) {
       const place = parseReference(target, site)

@@ -6,6 +6,7 @@ import type { Connection } from './connection.ts'
 import { bodiesOf, harmless } from './markdown/outgoing.ts'
 import { parseKey, type Place } from './names.ts'
 import { writeAction } from './writes/actions.ts'
+import { Attempt } from './writes/attempt.ts'
 import { writeComments, writeReceipt } from './writes/comments.ts'
 import { writePullRequest } from './writes/pull-request.ts'
 
@@ -14,7 +15,7 @@ const CLOSED_TO_WRITING = /locked|archived|blocked|disabled|interactions/i
 /** A missing permission or token is tried again, as an operator can mend it. A conversation's own refusal is final. */
 export async function write(connection: Connection, outgoing: OutgoingWrite): Promise<WriteResult> {
   try {
-    return await perform(connection, outgoing)
+    return await perform(new Attempt(connection, outgoing))
   } catch (error) {
     // GitHub also answers 404 when access to the whole repository is lost, and then this throws.
     if (isDenial(error, 404))
@@ -24,21 +25,21 @@ export async function write(connection: Connection, outgoing: OutgoingWrite): Pr
   }
 }
 
-function perform(connection: Connection, outgoing: OutgoingWrite): Promise<WriteResult> {
-  const { content } = outgoing
+function perform(attempt: Attempt): Promise<WriteResult> {
+  const { content, thread, key } = attempt.write
   switch (content.type) {
     case 'receipt':
-      return writeReceipt(connection, placeOf(outgoing), outgoing)
+      return writeReceipt(attempt, placeOf(thread))
     case 'message':
-      return writeComments(connection, placeOf(outgoing), bodiesOf(harmless(content.text), outgoing.key), outgoing)
+      return writeComments(attempt, placeOf(thread), bodiesOf(harmless(content.text), key))
     case 'pull-request':
-      return writePullRequest(connection, content, outgoing)
+      return writePullRequest(attempt, content)
     case 'tool':
-      return writeAction(connection, content.input, outgoing)
+      return writeAction(attempt, content.input)
   }
 }
 
-function placeOf({ thread }: OutgoingWrite): Place {
+function placeOf(thread: string): Place {
   const place = parseKey(thread)
   if (!place) throw new WriteRejected(`${thread} is not an issue or a pull request, so nothing can be written there`)
   return place

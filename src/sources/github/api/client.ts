@@ -1,13 +1,13 @@
 import { request } from '@octokit/request'
 import { RequestError } from '@octokit/request-error'
 import { z } from 'zod'
-import { Fault, messageOf } from '../../../domain/problem.ts'
+import { messageOf } from '../../../domain/problem.ts'
 import type { SourceHost } from '../../contract.ts'
 import { ownerOf } from '../names.ts'
 import type { Options } from '../options.ts'
 import { Budget, type Headers } from './budget.ts'
 import { Cache } from './cache.ts'
-import { Denial } from './errors.ts'
+import { Denial, understand } from './errors.ts'
 import { Installations } from './installations.ts'
 
 export type ApiHost = Pick<SourceHost, 'secret' | 'conceal'>
@@ -21,6 +21,8 @@ interface Call {
   headers?: Headers
   writing?: boolean
   stream?: boolean
+  /** Keeps the request from going out, and never cuts one short. */
+  signal?: AbortSignal
 }
 
 interface Answer {
@@ -31,7 +33,7 @@ interface Answer {
 
 interface Remembered {
   etag: string
-  schema: z.ZodType
+  schema?: z.ZodType
   data: unknown
   next?: string
 }
@@ -42,14 +44,12 @@ const CACHE_CHARACTERS = 8_000_000
 const LEAST_SKEW_MS = 5000
 const RATE_LIMIT = /rate limit|abuse|too quickly/i
 
-const graphqlAnswer = z.object({
-  data: z.unknown().optional(),
-  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
-})
+const graphqlErrors = z.object({ errors: z.array(z.object({ message: z.string() })) })
 
 /** GitHub's API under one budget. Every read is conditional, so asking again for what is unchanged is free. */
 export class Api {
   readonly budget: Budget
+  readonly graphqlUrl: string
   readonly #options: Options
   readonly #host: ApiHost
   readonly #installations?: Installations
@@ -59,6 +59,7 @@ export class Api {
   constructor(options: Options, host: ApiHost) {
     this.#options = options
     this.#host = host
+    this.graphqlUrl = `${options.apiUrl.replace(/\/api\/v3$/, '/api')}/graphql`
     this.budget = new Budget(options.polling.requestsPerMinute)
     this.#installations = options.app && new Installations(options.app, this, host)
   }
@@ -96,30 +97,13 @@ export class Api {
     return items
   }
 
-  async send<T>(method: 'POST' | 'PATCH', path: string, data: object, schema: z.ZodType<T>): Promise<T> {
-    const answer = await this.exchange({ method, url: path, data, writing: path.startsWith('/repos/') })
-    return understand(answer.data, schema, path)
-  }
-
-  /** A missing node is `null` in the answer. With `version`, the answer is kept for as long as that is the same. */
-  async graphql<T>(repository: string, query: string, variables: object, schema: z.ZodType<T>, version?: string) {
-    const key = JSON.stringify([query, variables])
+  /** For what has no ETag: keeps the answer under a key for as long as `version` is the same. */
+  async remember<T>(key: string, version: string, ask: () => Promise<T>): Promise<T> {
     const held = this.#cache.get(key)
-    if (held && held.etag === version) return held.data as T
-
-    const url = `${this.#options.apiUrl.replace(/\/api\/v3$/, '/api')}/graphql`
-    const writing = query.startsWith('mutation')
-    const owner = ownerOf(repository)
-    const answer = await this.exchange({ method: 'POST', url, owner, data: { query, variables }, writing })
-    const { data, errors } = understand(answer.data, graphqlAnswer, 'GraphQL')
-    const error = errors.find(({ type }) => writing || !data || type !== 'NOT_FOUND')
-    if (error && RATE_LIMIT.test(error.message))
-      throw this.budget.limited(this.#quota(url, owner), answer.headers, this.now())
-    if (error?.type) throw new Denial({ NOT_FOUND: 410, FORBIDDEN: 403 }[error.type] ?? 422, 'GraphQL', error.message)
-    if (error) throw new Error(`GitHub's GraphQL failed: ${error.message}`)
-    const result = understand(data, schema, 'GraphQL')
-    if (version) this.#cache.set(key, { etag: version, schema, data: result })
-    return result
+    if (held?.etag === version) return held.data as T
+    const data = await ask()
+    this.#cache.set(key, { etag: version, data })
+    return data
   }
 
   /** One request. An App's token that GitHub no longer takes is renewed once. */
@@ -129,10 +113,12 @@ export class Api {
     const token = app && this.#installations ? await this.#installations.jwt() : await this.token(owner)
     const quota = this.#quota(call.url, app ? '' : owner)
     await this.budget.spend(quota, call.writing ?? false)
+    call.signal?.throwIfAborted()
     const answer = await this.#fetch(call, token)
 
     const skew = Date.parse(String(answer.headers.date)) - Date.now()
     if (!Number.isNaN(skew)) this.#skew = Math.abs(skew) < LEAST_SKEW_MS ? 0 : skew
+    if (isLimited(answer)) throw this.budget.limited(quota, answer.headers, this.now())
     if (answer.status < 400) {
       this.budget.answered(quota, answer.headers, this.now())
       return answer
@@ -141,12 +127,9 @@ export class Api {
       this.#installations.discard(owner, token)
       return this.exchange(call, true)
     }
-    const reason = String(answer.data)
-    const limited = answer.status === 429 || answer.headers['retry-after'] !== undefined || RATE_LIMIT.test(reason)
-    if (limited) throw this.budget.limited(quota, answer.headers, this.now())
     const line = `${call.method} ${call.url.replace(/\?.*/, '')}`
     throw answer.status < 500
-      ? new Denial(answer.status, line, reason)
+      ? new Denial(answer.status, line, String(answer.data))
       : new Error(`GitHub answered ${answer.status} to ${line}`)
   }
 
@@ -183,6 +166,7 @@ export class Api {
     return page
   }
 
+  /** The pages after a numbered one. */
   async #behind<T>(url: string, schema: z.ZodType<T[]>, owner: string): Promise<T[]> {
     const page = Number(/[?&]page=(\d+)/.exec(url)?.[1] ?? 1)
     if (/[?&]after=/.test(url)) return []
@@ -199,12 +183,9 @@ export class Api {
   }
 }
 
-function understand<T>(data: unknown, schema: z.ZodType<T>, what: string): T {
-  const parsed = schema.safeParse(data)
-  if (parsed.success) return parsed.data
-  const [issue] = parsed.error.issues
-  throw new Fault(
-    `The answer to ${what} is not what GitHub gives (${issue?.path.join('.')}: ${issue?.message})`,
-    'Check `apiUrl`: it is https://api.github.com, or https://HOST/api/v3 for Enterprise Server',
-  )
+/** GraphQL reports its limit in an answer of 200. */
+function isLimited({ status, headers, data }: Answer): boolean {
+  if (status < 400)
+    return graphqlErrors.safeParse(data).data?.errors.some(({ message }) => RATE_LIMIT.test(message)) ?? false
+  return status === 429 || headers['retry-after'] !== undefined || RATE_LIMIT.test(String(data))
 }

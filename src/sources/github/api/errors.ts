@@ -1,3 +1,4 @@
+import type { z } from 'zod'
 import { Fault } from '../../../domain/problem.ts'
 
 const FIXES: Record<number, string> = {
@@ -32,3 +33,13 @@ export function tolerate(...statuses: number[]): (error: unknown) => undefined {
 }
 
 export const unlessGone = tolerate(404, 410)
+
+export function understand<T>(data: unknown, schema: z.ZodType<T>, what: string): T {
+  const parsed = schema.safeParse(data)
+  if (parsed.success) return parsed.data
+  const [issue] = parsed.error.issues
+  throw new Fault(
+    `The answer to ${what} is not what GitHub gives (${issue?.path.join('.')}: ${issue?.message})`,
+    'Check `apiUrl`: it is https://api.github.com, or https://HOST/api/v3 for Enterprise Server',
+  )
+}

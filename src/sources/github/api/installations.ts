@@ -4,6 +4,7 @@ import { Fault } from '../../../domain/problem.ts'
 import { sameName } from '../names.ts'
 import type { Options } from '../options.ts'
 import type { Api, ApiHost } from './client.ts'
+import { understand } from './errors.ts'
 import { time } from './shapes.ts'
 
 /** Long enough for a slow push to finish on the token that it began with. */
@@ -53,7 +54,8 @@ export class Installations {
     if (!installation) {
       throw new Fault(`The GitHub App is not installed for ${owner}`, `Install it there, under the App's "Install App"`)
     }
-    const granted = await this.#api.send('POST', `/app/installations/${installation.id}/access_tokens`, {}, grant)
+    const url = `/app/installations/${installation.id}/access_tokens`
+    const granted = understand((await this.#api.exchange({ method: 'POST', url, data: {} })).data, grant, url)
     this.#host.conceal(granted.token)
     this.#grants.set(owner, granted)
     return granted.token

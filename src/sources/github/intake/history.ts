@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { digest } from '../../../domain/ids.ts'
 import type { Api } from '../api/client.ts'
 import { tolerate } from '../api/errors.ts'
+import { graphql } from '../api/graphql.ts'
 import { queries } from '../api/queries.ts'
 import { type Text, time, type User } from '../api/shapes.ts'
 
@@ -49,8 +50,8 @@ export async function fetchHistory(api: Api, repository: string, texts: Text[]):
   for (let at = 0; at < texts.length; at += NODES_PER_QUERY) {
     const batch = texts.slice(at, at + NODES_PER_QUERY)
     const ids = batch.map((text) => text.node_id)
-    const version = digest(JSON.stringify(batch))
-    const found = await api.graphql(repository, queries.history, { ids }, answer, version).catch(tolerate(404))
+    const ask = () => graphql(api, { repository, query: queries.history, variables: { ids } }, answer)
+    const found = await api.remember(ids.join(), digest(JSON.stringify(batch)), ask).catch(tolerate(404))
     for (const node of found?.nodes ?? []) if (node) history.set(node.id, node.userContentEdits ?? UNEDITED)
   }
   return history

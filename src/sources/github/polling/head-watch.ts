@@ -19,6 +19,7 @@ export interface Watching {
 }
 
 const MINUTE = 60_000
+const TRIAL_MERGE_MS = 5000
 const EAGER = { intervals: 3, patience: 5 }
 const IDLE = { intervals: 15, patience: 300 }
 
@@ -26,6 +27,8 @@ const IDLE = { intervals: 15, patience: 300 }
 abstract class HeadWatch implements Task {
   protected readonly watching: Watching
   protected readonly repository: string
+  /** Its events are received for being in the scope, with no Ticket that follows them. */
+  protected readonly unasked: boolean = false
   head?: string
   #headSince = 0
   #pace = IDLE
@@ -87,7 +90,7 @@ abstract class HeadWatch implements Task {
       url: thread.url,
       signal,
       threads: [thread],
-      ...receivedIn(connection, this.repository, scope, this instanceof BranchWatch),
+      ...receivedIn(connection, this.repository, scope, this.unasked),
     }
   }
 }
@@ -99,6 +102,7 @@ export class ThreadWatch extends HeadWatch {
   readonly #conversation: Conversation
   readonly #since: number
   #isPull?: boolean
+  #askingAgain = false
 
   constructor(watching: Watching, conversation: Conversation, since: number) {
     super(watching, conversation.repository)
@@ -124,7 +128,10 @@ export class ThreadWatch extends HeadWatch {
       const text = `The pull request conflicts with ${quoted(pull.base.ref)} and cannot be merged as it is.`
       await host.receive([{ ...this.eventOn(thread, id, text, { type: 'conflict', head }), channel: { address: {} } }])
     }
-    return this.tellCi(thread, head, { address: {} })
+    const waitMs = await this.tellCi(thread, head, { address: {} })
+    // Asking makes GitHub work out whether it merges, and the next answer has it.
+    this.#askingAgain = pull.mergeable === null && !this.#askingAgain
+    return this.#askingAgain ? TRIAL_MERGE_MS : waitMs
   }
 
   protected async wanted(head: string): Promise<boolean> {
@@ -149,6 +156,7 @@ export class ThreadWatch extends HeadWatch {
 
 /** The default branch, under `receive: [ci]`. A pass is news only to a Ticket that follows the branch. */
 export class BranchWatch extends HeadWatch {
+  protected override readonly unasked = true
   #key = ''
 
   async run(): Promise<number | void> {

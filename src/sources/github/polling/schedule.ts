@@ -78,6 +78,7 @@ export class Schedule {
 
   async run(signal: AbortSignal): Promise<void> {
     signal.addEventListener('abort', () => this.#rouse(), { once: true })
+    this.#show()
     while (!signal.aborted) {
       const wait = this.#running.size >= MOST_AT_ONCE ? Infinity : this.#budget.waitMs() || this.#startNext(signal)
       await new Promise<void>((resolve) => {

@@ -1,13 +1,13 @@
 import { z } from 'zod'
 import type { WriteResult } from '../../../domain/write.ts'
-import { type OutgoingWrite, WriteRejected } from '../../contract.ts'
+import { WriteRejected } from '../../contract.ts'
 import { queries } from '../api/queries.ts'
 import * as shapes from '../api/shapes.ts'
-import type { Connection } from '../connection.ts'
 import { bodiesOf, harmless, harmlessTitle, signed } from '../markdown/outgoing.ts'
 import { eventIds, issuePath, pullPath } from '../names.ts'
 import { fetchReviewThreads } from '../review-threads.ts'
-import { sinceOf, writeComments, writtenBefore } from './comments.ts'
+import type { Attempt } from './attempt.ts'
+import { writeComments } from './comments.ts'
 
 export const inlineRemark = z.strictObject({
   path: z.string().min(1),
@@ -29,61 +29,52 @@ const action = z.discriminatedUnion('do', [
 ])
 export type Action = z.infer<typeof action>
 
-export async function writeAction(connection: Connection, input: unknown, write: OutgoingWrite): Promise<WriteResult> {
-  const { api } = connection
+export async function writeAction(attempt: Attempt, input: unknown): Promise<WriteResult> {
   const asked = action.parse(input)
   switch (asked.do) {
     case 'review':
-      return review(connection, asked, write)
+      return review(attempt, asked)
     case 'file':
-      return file(connection, asked, write)
+      return file(attempt, asked)
     case 'label':
-      await api.send('POST', `${issuePath(asked.place)}/labels`, { labels: asked.labels }, z.unknown())
+      await attempt.send('POST', `${issuePath(asked.place)}/labels`, { labels: asked.labels })
       return {}
     case 'resolve': {
-      const thread = (await fetchReviewThreads(api, asked.place)).get(asked.place.root)
+      const thread = (await fetchReviewThreads(attempt.connection.api, asked.place)).get(asked.place.root)
       if (!thread) throw new WriteRejected('The review thread no longer exists')
-      if (!thread.isResolved) await api.graphql(asked.place.repository, queries.resolve, { id: thread.id }, z.unknown())
+      if (!thread.isResolved) await attempt.mutate(asked.place.repository, queries.resolve, thread.id)
       return {}
     }
   }
 }
 
 /** Always a plain comment: the agent neither approves nor blocks. */
-async function review(
-  connection: Connection,
-  asked: Action & { do: 'review' },
-  write: OutgoingWrite,
-): Promise<WriteResult> {
+async function review(attempt: Attempt, asked: Action & { do: 'review' }): Promise<WriteResult> {
+  const { key } = attempt.write
   const path = `${pullPath(asked.place)}/reviews`
-  const [body, ...overflow] = bodiesOf(harmless(asked.summary), write.key)
+  const [body, ...overflow] = bodiesOf(harmless(asked.summary), key)
   const comments = asked.comments.map(({ path, line, startLine = line, ...remark }) => {
     const side = remark.side === 'old' ? 'LEFT' : 'RIGHT'
     const range = startLine < line ? { start_line: startLine, start_side: side } : {}
-    return { path, line, side, ...range, body: signed(harmless(remark.body), write.key) }
+    return { path, line, side, ...range, body: signed(harmless(remark.body), key) }
   })
-  const written = await writtenBefore(connection, write, `${path}?per_page=100`, shapes.reviews)
-  const posted =
-    written.get(write.key) ??
-    (await connection.api.send('POST', path, { event: 'COMMENT', body, comments }, shapes.review))
-  await writeComments(connection, asked.place, overflow, write)
+  const written = await attempt.earlier(`${path}?per_page=100`, shapes.reviews)
+  const posted = written.get(key) ?? (await attempt.create(path, { event: 'COMMENT', body, comments }, shapes.review))
+  await writeComments(attempt, asked.place, overflow)
   return { externalId: eventIds.review(posted.id), url: posted.html_url }
 }
 
-async function file(
-  connection: Connection,
-  asked: Action & { do: 'file' },
-  write: OutgoingWrite,
-): Promise<WriteResult> {
+async function file(attempt: Attempt, asked: Action & { do: 'file' }): Promise<WriteResult> {
+  const { key } = attempt.write
   const { repository, labels } = asked
   const path = `/repos/${repository}/issues`
-  const [body, ...overflow] = bodiesOf(harmless(asked.body), write.key)
-  const creator = encodeURIComponent((await connection.account.self()).login)
-  const mine = `${path}?state=all&per_page=100&creator=${creator}&since=${sinceOf(write)}`
-  const written = await writtenBefore(connection, write, mine, shapes.issues)
+  const [body, ...overflow] = bodiesOf(harmless(asked.body), key)
+  const creator = encodeURIComponent((await attempt.connection.account.self()).login)
+  const mine = `${path}?state=all&per_page=100&creator=${creator}&since=${attempt.since}`
+  const written = await attempt.earlier(mine, shapes.issues)
   const fields = { title: harmlessTitle(asked.title), body, labels }
-  const issue = written.get(write.key) ?? (await connection.api.send('POST', path, fields, shapes.issue))
+  const issue = written.get(key) ?? (await attempt.create(path, fields, shapes.issue))
   const conversation = { repository, number: issue.number }
-  await writeComments(connection, conversation, overflow, write)
+  await writeComments(attempt, conversation, overflow)
   return { externalId: eventIds.opened(conversation), url: issue.html_url }
 }

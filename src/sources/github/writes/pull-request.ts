@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import type { WriteContent, WriteResult } from '../../../domain/write.ts'
-import type { OutgoingWrite } from '../../contract.ts'
 import { isDenial } from '../api/errors.ts'
 import { queries } from '../api/queries.ts'
 import * as shapes from '../api/shapes.ts'
@@ -8,6 +7,7 @@ import type { Connection } from '../connection.ts'
 import { threadOf } from '../events.ts'
 import { bodiesOf, closingOnly, harmless, harmlessTitle, markerOf } from '../markdown/outgoing.ts'
 import { eventIds, ownerOf, parseKey, parseReference, sameName } from '../names.ts'
+import type { Attempt } from './attempt.ts'
 import { writeComments } from './comments.ts'
 
 type Content = Extract<WriteContent, { type: 'pull-request' }>
@@ -18,11 +18,8 @@ const pulls = z.array(pull)
 type Pull = z.infer<typeof pull>
 
 /** Opens the branch's pull request, or finds it. Only one that the agent opened is brought up to date. */
-export async function writePullRequest(
-  connection: Connection,
-  content: Content,
-  write: OutgoingWrite,
-): Promise<WriteResult> {
+export async function writePullRequest(attempt: Attempt, content: Content): Promise<WriteResult> {
+  const { connection, write } = attempt
   const { api, account } = connection
   const { repository, branch } = content
   const agent = await account.agent()
@@ -39,11 +36,11 @@ export async function writePullRequest(
 
   const { title, text } = describe(connection, content)
   const [body, ...overflow] = bodiesOf(text, write.key)
-  const issue = found ?? (await open(connection, content, { head, title, body }))
+  const issue = found ?? (await open(attempt, content, { head, title, body }))
   const conversation = { repository, number: issue.number }
   if (!found || (found.state === 'open' && agent.wrote(found.user, found.body))) {
-    if (found) await update(connection, content, found, { title, body })
-    await writeComments(connection, conversation, overflow, write)
+    if (found) await update(attempt, content, found, { title, body })
+    await writeComments(attempt, conversation, overflow)
   }
   return {
     externalId: eventIds.opened(conversation),
@@ -69,23 +66,24 @@ function describe(
   return { title: harmlessTitle(title, isOrigin), text: asked ? `${text}\n\nRequested in #${asked}.` : text }
 }
 
-async function open({ api }: Connection, content: Content, fields: object): Promise<Pull> {
+async function open(attempt: Attempt, content: Content, fields: object): Promise<Pull> {
   const { repository, draft } = content
+  const { api } = attempt.connection
   const base = content.base ?? (await api.get(`/repos/${repository}`, shapes.repository)).default_branch
   try {
-    return await api.send('POST', `/repos/${repository}/pulls`, { ...fields, base, draft }, pull)
+    return await attempt.create(`/repos/${repository}/pulls`, { ...fields, base, draft }, pull)
   } catch (error) {
     if (!isDenial(error, 422) || !/already exists/.test(error.reason)) throw error
     throw new Error("GitHub has the branch's pull request, and does not list it yet", { cause: error })
   }
 }
 
-async function update({ api }: Connection, content: Content, found: Pull, text: { title: string; body: string }) {
+async function update(attempt: Attempt, content: Content, found: Pull, text: { title: string; body: string }) {
   const { repository, draft, base = found.base.ref } = content
   if (text.title !== found.title || text.body !== found.body || base !== found.base.ref) {
     const fields = base === found.base.ref ? text : { ...text, base }
-    await api.send('PATCH', `/repos/${repository}/pulls/${found.number}`, fields, z.unknown())
+    await attempt.send('PATCH', `/repos/${repository}/pulls/${found.number}`, fields)
   }
-  if (draft === found.draft) return
-  await api.graphql(repository, draft ? queries.markDraft : queries.markReady, { id: found.node_id }, z.unknown())
+  if (draft !== found.draft)
+    await attempt.mutate(repository, draft ? queries.markDraft : queries.markReady, found.node_id)
 }
