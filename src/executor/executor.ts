@@ -1,36 +1,129 @@
+import { setMaxListeners } from 'node:events'
+import { mkdirSync, realpathSync } from 'node:fs'
 import type { Context } from '../context.ts'
 import type { TicketId } from '../domain/ids.ts'
-import type { TranscriptEntry } from '../domain/transcript.ts'
+import { Refusal } from '../domain/problem.ts'
+import type { RepositoryRef } from '../domain/trigger.ts'
 import type { Sources } from '../sources/host/sources.ts'
+import { pause } from '../support/backoff.ts'
+import { folderOf } from './directory/folder.ts'
+import { reclaimDirectories, removeUnadopted } from './directory/reclaim.ts'
+import { Dispatcher } from './dispatcher.ts'
+import { Mirrors } from './git/mirrors.ts'
+import { readDefaultBranch } from './git/read-file.ts'
+import { Holds } from './holds.ts'
+import type { Host } from './host.ts'
+import { offeredDiff } from './publish/offer.ts'
+import { Sandboxes } from './sandboxes.ts'
+import { SpareKeeper } from './spare.ts'
+import { type TranscriptPage, Transcripts } from './transcript/transcripts.ts'
+import { WorkerPort } from './worker-port.ts'
 
+const TIDY_EVERY_MS = 30 * 60_000
+const PAGE = 200
+
+/** The id becomes part of a path. */
+function checked(id: TicketId): TicketId {
+  if (/^t-\w+$/.test(id)) return id
+  throw new Refusal('not_found', `There is no Ticket ${id}`)
+}
+
+/** Runs Assignments: an ACP agent for each, in a sandbox, in its Ticket's directory. */
 export class Executor {
-  readonly #context: Context
+  readonly #stopping = new AbortController()
+  readonly #host: Host
+  readonly #sandboxes: Sandboxes
+  readonly #holds: Holds
+  readonly #spares: SpareKeeper
+  readonly #dispatcher: Dispatcher
+  #running: Promise<unknown> | undefined
 
-  constructor(context: Context, _sources: Sources) {
-    this.#context = context
+  constructor(context: Context, sources: Sources) {
+    const stopping = this.#stopping.signal
+    setMaxListeners(0, stopping)
+    mkdirSync(context.config().stateDir, { recursive: true })
+    const stateDir = realpathSync(context.config().stateDir)
+    const port = new WorkerPort(context)
+    this.#sandboxes = new Sandboxes(context)
+    this.#host = {
+      ...context,
+      sources,
+      stateDir,
+      mirrors: new Mirrors(stateDir, sources, stopping),
+      transcripts: new Transcripts(context),
+      port,
+      sandbox: () => this.#sandboxes.current(port.number),
+      stopping,
+    }
+    const holds = (this.#holds = new Holds(this.#host, () => this.#review()))
+    this.#spares = new SpareKeeper(this.#host, { mayStart: () => !holds.any, failed: () => holds.workersAreDown() })
+    this.#dispatcher = new Dispatcher(this.#host, holds, this.#spares)
   }
 
-  async start(): Promise<void> {}
+  /** A missing key, agent or sandbox is a Problem that launches wait for, and no reason not to start. */
+  async start(): Promise<void> {
+    const { port, configFile, stateDir, stopping } = this.#host
+    await port.listen()
+    await this.#holds.start()
+    const unlisten = configFile.onChange(() => {
+      this.#holds.review()
+      this.#review()
+    })
+    stopping.addEventListener('abort', unlisten)
+    const spares = this.#logged(removeUnadopted(stateDir)).then(() => this.#spares.keep())
+    this.#running = Promise.all([this.#dispatcher.dispatch(), spares, this.#keepTidy()])
+  }
 
-  async stop(): Promise<void> {}
+  /** Running turns are cut off and queued again. */
+  async stop(): Promise<void> {
+    this.#stopping.abort()
+    // Closing the sandboxes also ends an agent that is still booting.
+    await Promise.all([this.#sandboxes.close(), this.#running])
+    await this.#holds.stopped()
+    await this.#host.port.close()
+  }
 
   load(): { working: number; slots: number; spareReady: boolean } {
-    return { working: 0, slots: this.#context.config().executor.maxWorkers, spareReady: false }
+    const slots = this.#host.config().executor.maxWorkers
+    return { working: this.#dispatcher.working, slots, spareReady: this.#spares.ready }
   }
 
-  async transcript(
-    _id: TicketId,
-    _after?: string,
-    _limit?: number,
-  ): Promise<{ items: TranscriptEntry[]; next: string }> {
-    return { items: [], next: '0' }
+  /** With no cursor, the latest page. The cursor `0` is the beginning. */
+  async transcript(id: TicketId, after?: string, limit = PAGE): Promise<TranscriptPage> {
+    return this.#host.transcripts.read(checked(id), after, Math.max(1, limit))
   }
 
-  onTranscript(_listener: (id: TicketId) => void): () => void {
-    return () => {}
+  /** Returns the way to stop listening. */
+  onTranscript(listener: (id: TicketId) => void): () => void {
+    return this.#host.transcripts.onWritten(listener)
   }
 
-  async diff(_id: TicketId): Promise<{ patch: string; truncated: boolean } | undefined> {
-    return undefined
+  /** The change that the worker last gave to `publish`, whether it was pushed or is held. */
+  async diff(id: TicketId): Promise<{ patch: string; truncated: boolean } | undefined> {
+    const diff = await offeredDiff(folderOf(this.#host.stateDir, checked(id)))
+    return diff && { ...diff, patch: this.#host.secrets.mask(diff.patch) }
+  }
+
+  /** A file of the default branch, or a folder's entries. Answers nothing when there is no such path. */
+  readFile(repository: RepositoryRef, path: string): Promise<string | undefined> {
+    return readDefaultBranch(this.#host.mirrors.of(repository), path)
+  }
+
+  #review(): void {
+    this.#dispatcher.wake()
+    this.#spares.review()
+  }
+
+  async #keepTidy(): Promise<void> {
+    const host = this.#host
+    while (!host.stopping.aborted) {
+      await this.#logged(reclaimDirectories(host, this.#dispatcher.folders).then(() => host.mirrors.compact()))
+      await pause(TIDY_EVERY_MS, host.stopping)
+    }
+  }
+
+  async #logged(tidying: Promise<void>): Promise<void> {
+    const { log, stopping } = this.#host
+    await tidying.catch((err) => stopping.aborted || log.warn({ err }, 'The state folder could not be tidied'))
   }
 }

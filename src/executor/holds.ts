@@ -1,0 +1,121 @@
+import { statfs } from 'node:fs/promises'
+import { Fault, messageOf } from '../domain/problem.ts'
+import type { RepositoryRef } from '../domain/trigger.ts'
+import { backoff, pause } from '../support/backoff.ts'
+import { openAi } from './gateway/dialects.ts'
+import { outageOf, unreachable } from './gateway/failures.ts'
+import { MODEL_PROBLEM } from './gateway/gateway.ts'
+import { providerRequest, readText, send } from './gateway/provider.ts'
+import type { Host } from './host.ts'
+import { settingsFor } from './settings.ts'
+import { tryBooting } from './spare.ts'
+
+const WORKERS_PROBLEM = 'executor'
+const DISK_PROBLEM = 'disk'
+const PROBE_MS = 60_000
+const PING = { stream: true, max_tokens: 16, messages: [{ role: 'user', content: 'ping' }] }
+
+/** Throws a Fault when the key is missing. */
+function ping({ config, secrets }: Host, model: string) {
+  return providerRequest(openAi, { body: PING, model, headers: {} }, config().model, secrets)
+}
+
+async function tryModel(host: Host, repository: RepositoryRef | null): Promise<void> {
+  const { model } = settingsFor(host.config(), repository)
+  const request = ping(host, model)
+  const answer = await send(request, AbortSignal.any([host.stopping, AbortSignal.timeout(PROBE_MS)]))
+    .then(async (each) => ({ status: each.statusCode ?? 502, text: await readText(each, 2 ** 20) }))
+    .catch((error) => Promise.reject(unreachable(request.url, messageOf(error)).fault))
+  const outage = answer.status !== 200 && outageOf(answer, { url: request.url, model }, host.config().model)
+  if (outage) throw outage.fault
+}
+
+async function tryDisk({ stateDir, config }: Host): Promise<void> {
+  const { bavail, bsize } = await statfs(stateDir)
+  const { minFreeDiskMb } = config().executor
+  if (bavail * bsize >= minFreeDiskMb * 2 ** 20) return
+  throw new Fault(
+    `Less than ${minFreeDiskMb} MB are free in ${stateDir}`,
+    'Free some space, or lower executor.minFreeDiskMb',
+  )
+}
+
+/** Faults of the system that make launches wait. Each is shown as a Problem, and tried until it has passed. */
+export class Holds {
+  readonly #host: Host
+  readonly #released: () => void
+  readonly #held = new Map<string, Promise<void>>()
+  #changed = new AbortController()
+
+  constructor(host: Host, released: () => void) {
+    this.#host = host
+    this.#released = released
+  }
+
+  get any(): boolean {
+    return this.#held.size > 0
+  }
+
+  /** Drops what an earlier run raised, and finds what can be known without starting anything. */
+  async start(): Promise<void> {
+    for (const key of [WORKERS_PROBLEM, DISK_PROBLEM, MODEL_PROBLEM]) this.#host.problems.clear(key)
+    await this.mayLaunch()
+  }
+
+  async mayLaunch(): Promise<boolean> {
+    const host = this.#host
+    await this.#check(MODEL_PROBLEM, async () => void ping(host, host.config().model.worker))
+    await this.#check(DISK_PROBLEM, () => tryDisk(host))
+    return !this.any
+  }
+
+  /** Whether the model fails for everyone. If it does, launches wait from here on. */
+  modelIsDown(repository: RepositoryRef | null): Promise<boolean> {
+    return this.#check(MODEL_PROBLEM, () => tryModel(this.#host, repository))
+  }
+
+  /** Whether the sandbox or the agent fails for everyone. If it does, launches wait from here on. */
+  workersAreDown(): Promise<boolean> {
+    return this.#check(WORKERS_PROBLEM, () => tryBooting(this.#host))
+  }
+
+  /** The configuration changed, so each fault is tried again at once. */
+  review(): void {
+    this.#changed.abort()
+    this.#changed = new AbortController()
+  }
+
+  async stopped(): Promise<void> {
+    await Promise.all(this.#held.values())
+  }
+
+  async #check(key: string, probe: () => Promise<void>): Promise<boolean> {
+    if (this.#held.has(key)) return true
+    if (await this.#passes(key, probe)) return false
+    if (!this.#held.has(key)) this.#held.set(key, this.#holdUntil(key, probe))
+    return true
+  }
+
+  async #passes(key: string, probe: () => Promise<void>): Promise<boolean> {
+    const { problems, stopping } = this.#host
+    try {
+      await probe()
+      return true
+    } catch (error) {
+      if (!stopping.aborted) problems.raiseError(key, 'Work is waiting', error, 'Run `dsh-superagent doctor`')
+      return false
+    }
+  }
+
+  async #holdUntil(key: string, probe: () => Promise<void>): Promise<void> {
+    const { problems, stopping } = this.#host
+    let failures = 0
+    do {
+      await pause(backoff(++failures, 1000, PROBE_MS), AbortSignal.any([stopping, this.#changed.signal]))
+      if (stopping.aborted) return
+    } while (!(await this.#passes(key, probe)))
+    this.#held.delete(key)
+    problems.clear(key)
+    this.#released()
+  }
+}

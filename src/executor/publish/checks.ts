@@ -1,0 +1,135 @@
+import type { Readable } from 'node:stream'
+import { Refusal } from '../../domain/problem.ts'
+import type { Ticket } from '../../domain/ticket.ts'
+import type { Identity } from '../directory/folder.ts'
+import { contains, git, lines, readGit, tryGit } from '../git/host-git.ts'
+import { findSecrets, LONGEST_SHAPE } from '../secret-scan.ts'
+import { LARGEST_OFFER_MB, type Offer, tooLarge } from './offer.ts'
+
+const MOST_OBJECTS = 200_000
+const MOST_SUSPECTS = 200
+/** A pack is compressed, so its size alone does not bound a scan. */
+const MOST_UNPACKED_BYTES = 5 * LARGEST_OFFER_MB * 2 ** 20
+
+const CI_FILES = [
+  /^\.(?:github|gitea|forgejo)(?:$|\/(?:workflows|actions)(?:$|\/))/i,
+  /^\.(?:circleci|buildkite|woodpecker|gitlab\/ci)(?:$|\/)/i,
+  /^(?:\.(?:gitlab-ci|travis|drone|woodpecker|cirrus)|\.?(?:azure-pipelines|bitbucket-pipelines|appveyor))\.ya?ml$/i,
+  /(?:^|\/)Jenkinsfile$/,
+]
+
+export interface NewObject {
+  id: string
+  type: string
+  size: number
+  path: string
+}
+
+/** Runs a command over the offer's commits that none of `others` has. */
+function overNew({ path, head }: Offer, others: string[], args: string[], signal: AbortSignal): Promise<string> {
+  const input = `${[head, ...others.map((each) => `^${each}`)].join('\n')}\n`
+  return git(path, [...args, '--stdin'], { input, signal })
+}
+
+export async function newObjects(offer: Offer, known: string[], signal: AbortSignal): Promise<NewObject[]> {
+  // Trees that name one another many times over are small, yet would list without end.
+  const input = `${[offer.head, ...known.map((each) => `^${each}`)].join('\n')}\n`
+  const listed = await readGit(offer.path, ['rev-list', '--objects', '--stdin'], { input, signal }, async (output) => {
+    let text = ''
+    for await (const piece of output.setEncoding('utf8'))
+      if ((text += piece).length > MOST_OBJECTS * 150) throw tooLarge()
+    return text
+  })
+  const format = '--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)'
+  const objects = lines(await git(offer.path, ['cat-file', format], { input: listed, signal })).map((line) => {
+    const [id = '', type = '', size, ...path] = line.split(' ')
+    return { id, type, size: Number(size), path: path.join(' ') }
+  })
+  if (objects.length > MOST_OBJECTS || objects.reduce((sum, { size }) => sum + size, 0) > MOST_UNPACKED_BYTES)
+    throw tooLarge()
+  return objects
+}
+
+/** What looks like a secret in a stream, each with the place of the piece in which it was seen. */
+export async function scan(stream: Readable, known: string[]): Promise<Map<string, { what: string; at: number }>> {
+  const overlap = Math.max(LONGEST_SHAPE, ...known.map(({ length }) => length))
+  const found = new Map<string, { what: string; at: number }>()
+  let [carried, passed] = ['', 0]
+  for await (const piece of stream.setEncoding('latin1')) {
+    const text = carried + piece
+    for (const { value, what } of findSecrets(text, known)) {
+      if (!found.has(value)) found.set(value, { what, at: passed - carried.length + text.indexOf(value) })
+      if (found.size > MOST_SUSPECTS) return found
+    }
+    passed += piece.length
+    carried = text.slice(-overlap)
+  }
+  return found
+}
+
+export function holdsSecret(where: string, what: string): Refusal {
+  const advice = 'Take it out of every new commit (amend or rebase; deleting it in a later commit is not enough).'
+  return new Refusal('forbidden', `${where} holds what looks like ${what}. ${advice}`)
+}
+
+/** Reads every new file, file name and commit message, in every commit. What the base already holds is no leak. */
+export async function refuseSecrets(
+  { path }: Offer,
+  objects: NewObject[],
+  { secrets, base, signal }: { secrets: string[]; base: string | undefined; signal: AbortSignal },
+): Promise<void> {
+  const input = objects.map(({ id }) => `${id}\n`).join('')
+  const found = await readGit(path, ['cat-file', '--batch=-'], { input, signal }, (output) => scan(output, secrets))
+  for (const [value, { what, at }] of found) {
+    const searchable = base && found.size <= MOST_SUSPECTS && !value.includes('\n')
+    if (searchable && (await tryGit(path, ['grep', '-qF', '-f', '-', base], { input: value, signal })) !== undefined)
+      continue
+    // Each object comes between the line `-` and a line break.
+    let end = 0
+    const object = objects.find(({ size }) => (end += size + 3) > at)
+    throw holdsSecret(object?.type === 'blob' ? object.path : 'A commit message or a file name', what)
+  }
+}
+
+/** Pushed workflows run with the repository's secrets, so only someone's request may change them. */
+export async function refuseWorkflows(offer: Offer, ticket: Ticket, signal: AbortSignal): Promise<void> {
+  if (ticket.mandate.strength === 'explicit') return
+  const commits = await overNew(offer, offer.upstream, ['rev-list'], signal)
+  const args = ['diff-tree', '--stdin', '-r', '-c', '-z', '--root', '--name-only', '--no-commit-id', '--no-renames']
+  const changed = await readGit(offer.path, args, { input: `${commits}\n`, signal }, async (output) => {
+    let [rest, count] = ['', 0]
+    for await (const piece of output.setEncoding('utf8')) {
+      const paths = (rest + piece).split('\0')
+      rest = paths.pop() ?? ''
+      const hit = paths.find((each) => CI_FILES.some((pattern) => pattern.test(each)))
+      if (hit) return hit
+      if ((count += paths.length) > MOST_OBJECTS) throw tooLarge()
+    }
+    return undefined
+  })
+  if (!changed) return
+  const why = 'Nobody explicitly asked for this work, so it may not change CI workflows.'
+  throw new Refusal(
+    'forbidden',
+    `A commit changes ${changed}. ${why} Take that out of the commits, and say so in your Report.`,
+  )
+}
+
+/** The committer is how the Ticket's own commits are later told from a person's. */
+export async function refuseOtherCommitters(offer: Offer, known: string[], { email }: Identity, signal: AbortSignal) {
+  const commits = lines(await overNew(offer, known, ['rev-list', '--no-commit-header', '--format=%h %ce'], signal))
+  const other = commits.find((line) => line.slice(line.indexOf(' ') + 1) !== email)
+  if (!other) return
+  const advice = `Leave git's user settings as they were (${email}), and commit it again.`
+  throw new Refusal('forbidden', `Commit ${other.split(' ')[0]} was not committed as the agent. ${advice}`)
+}
+
+/** After a squash or rebase merge the old commits are not on the base, and would be proposed a second time. */
+export async function refuseMergedWork({ path, head }: Offer, ticket: Ticket, base: string): Promise<void> {
+  const merged = ticket.pullRequests.some(({ branch, state }) => branch === ticket.branch && state === 'merged')
+  for (const old of merged ? ticket.heads.toReversed() : []) {
+    if (!(await contains(path, head, old)) || (await contains(path, base, old))) continue
+    const advice = `Call \`sync\`, then \`git rebase --onto "$SUPERAGENT_BASE" ${old}\`.`
+    throw new Refusal('conflict', `The commits up to ${old} were merged already. ${advice}`)
+  }
+}

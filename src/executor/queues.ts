@@ -1,0 +1,29 @@
+/** Runs work one at a time for each key, in the order in which it came. */
+export class Queues<Key> {
+  readonly #last = new Map<Key, Promise<unknown>>()
+
+  run<Result>(key: Key, work: () => Promise<Result>): Promise<Result> {
+    const result = (this.#last.get(key) ?? Promise.resolve()).then(work)
+    const forget = () => void (this.#last.get(key) === settled && this.#last.delete(key))
+    const settled = result.then(forget, forget)
+    this.#last.set(key, settled)
+    return result
+  }
+
+  has(key: Key): boolean {
+    return this.#last.has(key)
+  }
+
+  async drained(): Promise<void> {
+    while (this.#last.size > 0) await Promise.all(this.#last.values())
+  }
+}
+
+/** Stops waiting for work that others share, or that cannot be aborted. The work itself goes on. */
+export async function unlessAborted<Result>(signal: AbortSignal, work: Promise<Result>): Promise<Result> {
+  const aborted = Promise.withResolvers<never>()
+  const abort = () => aborted.reject(signal.reason)
+  if (signal.aborted) abort()
+  signal.addEventListener('abort', abort)
+  return Promise.race([aborted.promise, work]).finally(() => signal.removeEventListener('abort', abort))
+}
