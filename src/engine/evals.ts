@@ -2,7 +2,7 @@ import { type Answer, citedBy, founderOf, objectionsTo } from '../domain/assessm
 import type { Candidate } from '../domain/candidate.ts'
 import { type Eval, MAX_EVAL_ATTEMPTS } from '../domain/decision.ts'
 import type { EvalId, ThreadId, TicketId, TriggerId } from '../domain/ids.ts'
-import { isKept } from '../domain/input.ts'
+import { isKept, isStrangersText } from '../domain/input.ts'
 import type { Policy } from '../domain/policy.ts'
 import { Refusal } from '../domain/problem.ts'
 import { owns } from '../domain/subscription.ts'
@@ -20,6 +20,7 @@ import { type Cited, recordDecision } from './decisions.ts'
 import { queueWrite } from './outbox.ts'
 import { route, routeQueuedTo } from './route.ts'
 import { stopTickets } from './stop.ts'
+import { strangerWrote } from './turns.ts'
 
 export interface Batch {
   evalId: EvalId
@@ -82,7 +83,12 @@ export async function decide(c: Command, evalId: EvalId, answers: Answer[]): Pro
   const stopsFirst = answers.toSorted((a, b) => Number(b.action === 'stop') - Number(a.action === 'stop'))
   for (const answer of stopsFirst) {
     const ticket = await act(c, evalId, answer, citedBy(answer, candidates) as Candidate[] as Cited)
-    if (ticket) arrived.push(ticket)
+    if (!ticket) continue
+    arrived.push(ticket)
+    // The model wrote the scope having read the whole batch, so a stranger's words may be in it.
+    const seen =
+      answer.action === 'accept' ? candidates.filter((each) => isStrangersText(each.trigger, each.admission)) : []
+    for (const { trigger } of seen) strangerWrote(ticket, trigger.at)
   }
   for (const ticket of arrived) await routeQueuedTo(c, ticket, threadId)
   await finish(c, evaluation, 'decided', null)
