@@ -84,7 +84,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   await sources.configure()
   await lists.apply()
 
-  const orchestrator = createOrchestrator(context)
+  const executor = new Executor(context, sources)
+  const orchestrator = createOrchestrator(context, (repository, path) => executor.readFile(repository, path))
   parts.defer(() => effects.stop())
   await effects.start({
     evaluate: {
@@ -98,7 +99,6 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     wake: { parallel: () => 2, run: (key) => engine.wakeTicket(key as TicketId) },
   })
 
-  const executor = new Executor(context, sources)
   const server = await startServer(context, { sources, lists, executor }, options.port)
   parts.defer(() => server.close())
   parts.defer(await deployment.join(context, 'full'))

@@ -7,7 +7,7 @@ import type { ModelAccess } from './model.ts'
 import type { SeenTicket } from './seen-tickets.ts'
 import type { Snapshot } from './snapshot.ts'
 
-export interface Progress {
+interface Progress {
   done: number
   total: number
 }

@@ -29,7 +29,7 @@ export interface ReplayOptions extends RunOptions {
   readFile?: ReadRepositoryFile
 }
 
-export interface Difference extends Ruling {
+interface Difference extends Ruling {
   decisionId: DecisionId
   threadId: ThreadId
   at: number

@@ -12,7 +12,7 @@ import type { Db } from '../store/store.ts'
 import { chatBefore, chatTicketsBefore, decisionsBefore, NOW, writesBefore } from './queries.ts'
 import { type SeenTicket, seeTicket, ticketsOn } from './seen-tickets.ts'
 
-export interface AgentMessage {
+interface AgentMessage {
   threadId: ThreadId
   at: number
   text: string

@@ -13,7 +13,7 @@ import { excerpt } from './excerpt.ts'
 import { queuedEntries } from './queries.ts'
 import { decisionSteps, filteredStep, gateStep, inputSteps, queuedStep, receivedStep, type Step } from './why-steps.ts'
 
-export interface TriggerStory {
+interface TriggerStory {
   id: TriggerId
   state: Disposition['state']
   at: number
