@@ -57,6 +57,7 @@ command('setup', 'install the agent and the sandbox, where missing', () => impor
   .addOption(json())
 command('start', 'run the service in the foreground', () => import('./commands/start.ts'))
   .option('--port <port>', 'in place of server.port; 0 takes a free one', wholeNumber(0, 65_535))
+  .addOption(new Option('--role <role>', 'a worker only runs Tickets, for a fleet').choices(['full', 'worker']))
   .addOption(yes())
 command('ask <text>', 'ask for work, and follow it to its result', () => import('./commands/ask.ts'))
   .option('--thread <name>', 'continue that Thread')
@@ -117,8 +118,9 @@ command('schema', "print the configuration's JSON Schema", () => import('./comma
 command('backup <file>', 'copy records, Sessions and unpublished work', () => import('./commands/backup.ts'))
   .option('--force', 'replace the file if it exists')
   .addOption(json())
-command(
-  'restore <file>',
-  'unpack a backup into an empty state folder',
-  () => import('./commands/restore.ts'),
-).addOption(json())
+command('restore <file>', 'unpack a backup into an empty state folder', () => import('./commands/restore.ts'))
+  .addOption(yes())
+  .addOption(json())
+command('migrate', 'move a SQLite deployment to PostgreSQL, and verify it', () => import('./commands/migrate.ts'))
+  .addOption(new Option('--to <database>', 'where to').choices(['postgres']).makeOptionMandatory())
+  .addOption(json())

@@ -30,6 +30,10 @@ export class ProblemBoard {
     if (saving === this.#saving) this.#shown = new Map(problems.map(({ key, message }) => [key, message]))
   }
 
+  saved(): Promise<void> {
+    return this.#saving
+  }
+
   has(key: string): boolean {
     return this.#shown.has(key)
   }

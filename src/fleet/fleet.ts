@@ -1,13 +1,10 @@
-import { randomBytes } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { hostname } from 'node:os'
-import { join } from 'node:path'
 import type { Context } from '../context.ts'
 import type { Deployment, Role } from '../deployment.ts'
 import { BossQueue } from '../effects/boss-queue.ts'
 import { showIfOutdated } from '../sources/host/policy-settings.ts'
 import { openPostgres } from '../store/postgres.ts'
 import type { Log } from '../support/log.ts'
+import { nodeName } from './node-name.ts'
 import { Presence } from './presence.ts'
 import { ChangeRelay } from './relay.ts'
 import { watchNodes } from './watch-nodes.ts'
@@ -35,14 +32,6 @@ export async function openFleet(url: string, stateDir: string, log: Log): Promis
   }
 }
 
-/** A node is its state folder, since that is where its Tickets' directories are. */
-function nodeName(stateDir: string): string {
-  const file = join(stateDir, 'node')
-  mkdirSync(stateDir, { recursive: true, mode: 0o700 })
-  if (!existsSync(file)) writeFileSync(file, `${hostname()}-${randomBytes(3).toString('hex')}\n`)
-  return readFileSync(file, 'utf8').trim()
-}
-
 async function joinFleet(context: Context, role: Role, presence: Presence, relay: ChangeRelay) {
   const { store, engine, node, problems, config, configFile } = context
   const since = Date.now()
@@ -65,7 +54,7 @@ async function joinFleet(context: Context, role: Role, presence: Presence, relay
         type === 'status' &&
         void problems
           .refresh()
-          .then(() => showIfOutdated(context))
+          .then(() => (role === 'full' ? showIfOutdated(context) : undefined))
           .catch(() => {}),
     ),
   ]

@@ -1,5 +1,6 @@
 import { signInLink, TOKEN_VARIABLE } from '../../api/service-file.ts'
-import { type Service, startService } from '../../app.ts'
+import { type Service, startService, startWorkerNode } from '../../app.ts'
+import type { Role } from '../../deployment.ts'
 import { Client } from '../client.ts'
 import { installMissing } from '../install-missing.ts'
 import { openConfig, type Options } from '../options.ts'
@@ -8,21 +9,24 @@ import { problemLines } from '../terminal/findings.ts'
 import { details } from '../terminal/table.ts'
 import { bold, cyan, dim, inform, print, section } from '../terminal/text.ts'
 
-export default async function start(options: Options & { port?: number; yes?: boolean }): Promise<void> {
+export default async function start(options: Options & { port?: number; role?: Role; yes?: boolean }): Promise<void> {
   const { config } = await openConfig(options)
   const checks = await installMissing({ config, yes: options.yes, trySandbox: false })
 
   const stopping = stopSignal()
-  const service = await startService({ configFile: config.file, port: options.port })
+  const settings = { configFile: config.file, port: options.port }
+  const service = options.role === 'worker' ? undefined : await startService(settings)
+  const node = service ?? (await startWorkerNode(settings))
   try {
-    printAddress(service)
+    if (service) printAddress(service)
+    else print([bold('dsh-superagent'), ` is running Tickets as the node ${node.context.node}`])
     const notInstalled = checks.flatMap((check) => (check.ok ? [] : { message: check.detail, fix: check.fix }))
-    const { missing } = await new Client(service).call('GET /api/status')
+    const missing = service ? (await new Client(service).call('GET /api/status')).missing : []
     print(...section('Still missing', problemLines([...notInstalled, ...missing])))
     await untilAborted(stopping)
     inform('Stopping. Work in progress goes on after the next start')
   } finally {
-    await service.stop()
+    await node.stop()
   }
 }
 
