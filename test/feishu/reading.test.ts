@@ -9,7 +9,7 @@ async function working() {
   return { ...tenant, screenshot, request, read: (resource, cursor) => tenant.idle.reads.read(resource, reach, cursor) }
 }
 
-const resourceIn = (text) => /read (\S+)\]/.exec(text)[1]
+const resourceIn = (text) => /resource (\S+)\]/.exec(text)[1]
 
 test("a Thread is read page by page, each passage with its author, the agent's as nobody's", async () => {
   const { idle, team, bob, request, read, answer } = await working()

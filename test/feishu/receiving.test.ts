@@ -176,7 +176,7 @@ describe('what is said', () => {
         addressed: true,
         text:
           'Bug\n@helper see [the log](https://example.com/log)~~not this~~\n\n````markdown\n```\nx\n```\n````\n\n' +
-          `[image: read ${message.id}/img_v3_1]`,
+          `[image: resource ${message.id}/img_v3_1]`,
       })
     }
   })
@@ -206,7 +206,7 @@ describe('what is said', () => {
     expect((await triggerOf(all.send(alice, 'sticker', { file_key: 'k' }))).text).toContain('type sticker')
     expect((await triggerOf(all.send(alice, 'post', { content: 7 }))).text).toContain('type post')
     const long = all.say(alice, '长'.repeat(50_001))
-    expect((await triggerOf(long)).text.slice(49_999)).toBe(`长\n[the rest: read ${long.id}]`)
+    expect((await triggerOf(long)).text.slice(49_999)).toBe(`长\n[the rest: resource ${long.id}]`)
   })
 
   test("a topic's link refers to its Thread", async () => {

@@ -70,5 +70,5 @@ export function recallOf(id: string, sent: Entry<'sent'>, at: number): SourceEve
 
 function excerptOf(message: Message, longest: number): string {
   const text = textOf(message)
-  return text.length <= longest ? text : `${text.slice(0, longest).toWellFormed()}\n[the rest: read ${message.id}]`
+  return text.length <= longest ? text : `${text.slice(0, longest).toWellFormed()}\n[the rest: resource ${message.id}]`
 }

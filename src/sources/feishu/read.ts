@@ -78,7 +78,7 @@ async function readAttachment(api: Api, message: Message, key: string): Promise<
     chunks.push(chunk)
   }
   const [mediaType = 'application/octet-stream'] = response.headers.get('content-type')?.split(';') ?? []
-  const given = /\[file ([^\n]*): read [\w/-]+\]$/.exec(message.type === 'file' ? textOf(message) : '')?.[1]
+  const given = /\[file ([^\n]*): resource [\w/-]+\]$/.exec(message.type === 'file' ? textOf(message) : '')?.[1]
   const name = given ?? (image ? `${key}.${mediaType.split('/')[1]}` : key)
   // With its message, by which the host tells whose file it is.
   return { passages: await passagesOf(api, [message]), file: { name, mediaType, data: Buffer.concat(chunks) } }

@@ -68,7 +68,7 @@ function render(message: Message, holder: string): string {
 /** Feishu lists the messages of nested bundles along with the outer ones. */
 function renderBundle({ id, forwarded }: Message, holder: string): string {
   if (id !== holder) return '[forwarded messages]'
-  if (!forwarded) return `[forwarded messages: read ${id}]`
+  if (!forwarded) return `[forwarded messages: resource ${id}]`
   const lines = forwarded
     .toSorted((a, b) => a.at - b.at)
     .map((child) => quoted(`${child.sender.name ?? child.sender.id}: ${render(child, holder).trim()}`))
@@ -90,11 +90,11 @@ function renderElement(part: Element, message: Message, holder: string): string 
       return `[${part.emoji_type}]`
     case 'img':
     case 'image':
-      return part.image_key ? `[image: read ${holder}/${part.image_key}]` : ''
+      return part.image_key ? `[image: resource ${holder}/${part.image_key}]` : ''
     case 'file':
     case 'media':
     case 'audio':
-      return part.file_key ? `[file ${part.file_name ?? part.tag}: read ${holder}/${part.file_key}]` : ''
+      return part.file_key ? `[file ${part.file_name ?? part.tag}: resource ${holder}/${part.file_key}]` : ''
     default: {
       const named = withMentions(text, message)
       return part.style.includes('lineThrough') ? `~~${named}~~` : named
