@@ -20,3 +20,9 @@ export interface TranscriptEntry {
   callId?: string
   failed?: boolean
 }
+
+/** What the commits last given to `publish` change, whether they were pushed or are held. */
+export interface Diff {
+  patch: string
+  truncated: boolean
+}

@@ -3,30 +3,23 @@ import { mkdirSync, realpathSync } from 'node:fs'
 import type { Context } from '../context.ts'
 import type { TicketId } from '../domain/ids.ts'
 import { Refusal } from '../domain/problem.ts'
+import type { Diff, TranscriptEntry } from '../domain/transcript.ts'
 import type { RepositoryRef } from '../domain/trigger.ts'
 import type { Sources } from '../sources/host/sources.ts'
+import { findDiff, readTranscript } from '../store/queries/transcripts.ts'
 import { pause } from '../support/backoff.ts'
-import { folderOf } from './directory/folder.ts'
 import { reclaimDirectories, removeUnadopted } from './directory/reclaim.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { Mirrors } from './git/mirrors.ts'
 import { readDefaultBranch } from './git/read-file.ts'
 import { Holds } from './holds.ts'
 import type { Host } from './host.ts'
-import { offeredDiff } from './publish/offer.ts'
 import { Sandboxes } from './sandboxes.ts'
 import { SpareKeeper } from './spare.ts'
-import { type TranscriptPage, Transcripts } from './transcript/transcripts.ts'
 import { WorkerPort } from './worker-port.ts'
 
 const TIDY_EVERY_MS = 30 * 60_000
 const PAGE = 200
-
-/** The id becomes part of a path. */
-function checked(id: TicketId): TicketId {
-  if (/^t-\w+$/.test(id)) return id
-  throw new Refusal('not_found', `There is no Ticket ${id}`)
-}
 
 /** Runs Assignments: an ACP agent for each, in a sandbox, in its Ticket's directory. */
 export class Executor {
@@ -50,7 +43,6 @@ export class Executor {
       sources,
       stateDir,
       mirrors: new Mirrors(stateDir, sources, stopping),
-      transcripts: new Transcripts(context),
       port,
       sandbox: () => this.#sandboxes.current(port.number),
       stopping,
@@ -88,20 +80,20 @@ export class Executor {
     return { working: this.#dispatcher.working, slots, spareReady: this.#spares.ready }
   }
 
-  /** With no cursor, the latest page. The cursor `0` is the beginning. */
-  async transcript(id: TicketId, after?: string, limit = PAGE): Promise<TranscriptPage> {
-    return this.#host.transcripts.read(checked(id), after, Math.max(1, limit))
+  /** With no cursor, the latest page; the cursor `0` is the beginning. `next` is the one to poll on with. */
+  async transcript(id: TicketId, after?: string, limit = PAGE): Promise<{ items: TranscriptEntry[]; next: string }> {
+    if (after && !/^\d{1,15}$/.test(after)) throw new Refusal('invalid', 'That is not a cursor of a transcript')
+    const rows = await readTranscript(this.#host.store.db, id, after ? Number(after) : undefined, limit)
+    return { items: rows.map(({ entry }) => entry), next: String(rows.at(-1)?.place ?? Number(after ?? 0)) }
   }
 
   /** Returns the way to stop listening. */
   onTranscript(listener: (id: TicketId) => void): () => void {
-    return this.#host.transcripts.onWritten(listener)
+    return this.#host.store.onChange((change) => change.type === 'transcript' && listener(change.id))
   }
 
-  /** The change that the worker last gave to `publish`, whether it was pushed or is held. */
-  async diff(id: TicketId): Promise<{ patch: string; truncated: boolean } | undefined> {
-    const diff = await offeredDiff(folderOf(this.#host.stateDir, checked(id)))
-    return diff && { ...diff, patch: this.#host.secrets.mask(diff.patch) }
+  diff(id: TicketId): Promise<Diff | undefined> {
+    return findDiff(this.#host.store.db, id)
   }
 
   /** A file of the default branch, or a folder's entries. Answers nothing when there is no such path. */

@@ -2,7 +2,6 @@ import type { Context } from '../context.ts'
 import type { Sources } from '../sources/host/sources.ts'
 import type { Mirrors } from './git/mirrors.ts'
 import type { Sandbox } from './sandbox/sandbox.ts'
-import type { Transcripts } from './transcript/transcripts.ts'
 import type { WorkerPort } from './worker-port.ts'
 
 /** What the parts of the Executor share, on the trusted side of the sandbox. */
@@ -11,7 +10,6 @@ export interface Host extends Context {
   /** The state folder with its links resolved, as the sandbox needs it. */
   readonly stateDir: string
   readonly mirrors: Mirrors
-  readonly transcripts: Transcripts
   readonly port: WorkerPort
   /** The one for the configuration in force. */
   readonly sandbox: () => Promise<Sandbox>

@@ -4,7 +4,9 @@ export class Queues<Key> {
 
   run<Result>(key: Key, work: () => Promise<Result>): Promise<Result> {
     const result = (this.#last.get(key) ?? Promise.resolve()).then(work)
-    const forget = () => void (this.#last.get(key) === settled && this.#last.delete(key))
+    const forget = () => {
+      if (this.#last.get(key) === settled) this.#last.delete(key)
+    }
     const settled = result.then(forget, forget)
     this.#last.set(key, settled)
     return result

@@ -14,7 +14,7 @@ import { workerPrompt } from './prompt.ts'
 import { agentName } from './settings.ts'
 import type { Spare } from './spare.ts'
 import { Toolbox } from './tools/toolbox.ts'
-import type { TranscriptWriter } from './transcript/writer.ts'
+import { Transcript } from './transcript.ts'
 import { describeRecord, describeSituation } from './turn/briefing.ts'
 import { describeInputs } from './turn/inputs.ts'
 import { Steering } from './turn/steering.ts'
@@ -35,7 +35,7 @@ export class Run {
   readonly #claim: Claim
   readonly #spare: Spare | undefined
   readonly #over: AbortController
-  readonly #transcript: TranscriptWriter
+  readonly #transcript: Transcript
   readonly #model: ModelAccess
   #worker: Worker | undefined
   #tools: Toolbox | undefined
@@ -51,7 +51,7 @@ export class Run {
     this.#spare = spare
     this.#worker = spare?.worker
     this.#over = over
-    this.#transcript = host.transcripts.writerFor(claim.ticket.id)
+    this.#transcript = new Transcript(host, claim.ticket.id)
     this.#model = new ModelAccess(host, claim.assignment.id, claim.ticket)
     over.signal.addEventListener('abort', () => void this.#worker?.agent.kill())
   }
@@ -75,6 +75,7 @@ export class Run {
       const interruption = await this.#diagnose(cause)
       const text = interruption.type === 'budget' ? messageOf(cause) : interruption.cause
       this.#transcript.add({ kind: 'host', text, failed: true })
+      await this.#transcript.flush()
       return interruption
     }
   }
@@ -160,8 +161,7 @@ export class Run {
     } finally {
       clearTimeout(stall)
       this.#stirred = undefined
-      this.#transcript.flush()
-      await this.#steering?.end()
+      await Promise.all([this.#transcript.flush(), this.#steering?.end()])
     }
     // Some agents end their turn in good order when the model refuses them.
     if (this.#model.barred) throw new Error('The model could not be called.')
@@ -179,7 +179,7 @@ export class Run {
     await this.#worker?.agent.kill()
     await this.#tools?.drained()
     await this.#model.counted
-    this.#transcript.flush()
+    await this.#transcript.flush()
     if (this.#worker) this.#host.secrets.forget(this.#worker.token)
   }
 

@@ -7,6 +7,7 @@ export type Db = Kysely<Tables>
 /** A hint that something is worth reading again. It carries no state, so repeating or merging hints is harmless. */
 export type Change =
   | { type: 'ticket'; id: TicketId }
+  | { type: 'transcript'; id: TicketId }
   | { type: 'thread'; id: ThreadId }
   | { type: 'assignments' | 'subscriptions' | 'status' }
 

@@ -92,6 +92,9 @@ export interface Tables {
     createdAt: number
     body: string
   }
+  /** `place` is the transcript's length up to the end of this entry. */
+  transcripts: { ticketId: TicketId; place: number; body: string }
+  diffs: { ticketId: TicketId; body: string }
   /** `owner` is a Ticket's id, `evals`, or a part of the day's total. */
   usage: Usage & { owner: string; day: number }
 }

@@ -60,7 +60,7 @@ export async function startTeam(
     settings = {},
     env = { DEEPSEEK_API_KEY: MODEL_KEY },
     folder = scratchFolder(),
-    assess = undefined,
+    assess = () => ({}),
   } = {},
 ) {
   /** The requests of workers, without those of the Main Session. */

@@ -38,7 +38,10 @@ const FETCH = 'git fetch --quiet --prune --update-shallow --no-recurse-submodule
 
 const LINK_SUBMODULE = `
 git -C "$1" config "submodule.$2.url" "$4"
-[ -n "$5" ] || [ ! -e "$1/$3/.git" ] || exec git -C "$1/$3" fetch --quiet
+if [ -z "$5" ] && [ -e "$1/$3/.git" ]; then
+  git -C "$1/$3" remote set-url origin "$4"
+  exec git -C "$1/$3" fetch --quiet
+fi
 git -C "$1" -c protocol.file.allow=always submodule --quiet update --init -- "$3"`
 
 /** The open pull request that the Ticket started on, if it did. */

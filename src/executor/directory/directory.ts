@@ -70,7 +70,8 @@ export class Directory {
   async save(script: string, args: string[], to: { file: string; limit: number }, signal: AbortSignal) {
     await using file = await open(to.file, 'w')
     const running = await (await this.#host.sandbox()).spawn(this.#job(script, args))
-    await using _ = { [Symbol.asyncDispose]: () => running.kill() }
+    await using cleanup = new AsyncDisposableStack()
+    cleanup.defer(() => running.kill())
     const stderr = tailOf(running.stderr, ERROR_CHARACTERS)
     const inTime = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_SCRIPT_MS)])
     running.stdin.end()

@@ -11,9 +11,8 @@ export interface Folder {
   home: string
   /** What the host gives the worker to read: git settings, the execution environment, attachments. */
   provided: string
-  /** A bare repository with the commits last given to `publish`. */
+  /** A bare repository of the host's, for as long as a `publish` lasts. */
   offer: string
-  transcript: string
 }
 
 export interface Identity {
@@ -35,8 +34,8 @@ export interface Checkout {
 
 export interface FolderState {
   /**
-   * `fresh`: no worker has had it, so it may be reset. `trimmed`: kept for its unpublished work, without what
-   * the prepare command made.
+   * `fresh`: no worker has had it, so it may be reset. `trimmed`: it holds the work, but not what the prepare
+   * command made. `reclaimed`: it is being removed.
    */
   phase: 'fresh' | 'in-use' | 'trimmed' | 'reclaimed'
   checkout?: Checkout | undefined
@@ -54,7 +53,6 @@ export function folderOf(stateDir: string, name: string): Folder {
     home: join(root, 'home'),
     provided: join(root, 'provided'),
     offer: join(root, 'offer.git'),
-    transcript: join(root, 'transcript'),
   }
 }
 

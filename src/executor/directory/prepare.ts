@@ -5,10 +5,9 @@ import { visibleCharacters } from '../../domain/text.ts'
 import { backoff, pause } from '../../support/backoff.ts'
 import { environmentOf } from '../environment.ts'
 import type { Host } from '../host.ts'
-import { unlessAborted } from '../queues.ts'
 import { settingsFor } from '../settings.ts'
-import type { TranscriptWriter } from '../transcript/writer.ts'
-import { checkOut } from './checkout.ts'
+import type { Transcript } from '../transcript.ts'
+import { checkOut, syncDirectory } from './checkout.ts'
 import type { Directory } from './directory.ts'
 import { provideEnvironment, provideGitSettings } from './provided.ts'
 
@@ -24,7 +23,7 @@ export interface Preparation {
   host: Host
   directory: Directory
   ticket: Ticket
-  transcript: TranscriptWriter
+  transcript: Transcript
   signal: AbortSignal
 }
 
@@ -53,7 +52,8 @@ function creditFor({ sources }: Host, { mandate: { sender, strength, received } 
 async function patiently({ transcript, signal }: Preparation, work: () => Promise<unknown>): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return void (await work())
+      await work()
+      return
     } catch (error) {
       signal.throwIfAborted()
       const cause = `The repository could not be checked out. ${messageOf(error)}`
@@ -92,16 +92,18 @@ async function runPrepare({ host, directory, transcript, signal }: Preparation, 
 export async function prepareDirectory(preparation: Preparation): Promise<Prepared> {
   const { host, directory, ticket, signal } = preparation
   const { phase } = directory.state
-  const mirror = directory.repository && host.mirrors.of(directory.repository)
+  const { repository } = directory
+  const mirror = repository && host.mirrors.of(repository)
   if (phase === 'fresh') await patiently(preparation, () => checkOut(host, directory, ticket, signal))
-  else if (mirror && !mirror.exists)
-    await patiently(preparation, () => unlessAborted(signal, mirror.fetch(directory.state.checkout?.pullRequest?.ref)))
 
   const { checkout } = directory.state
   const credit = checkout && creditFor(host, ticket)
   const environment = await environmentOf(host, ticket, directory)
   await provideEnvironment(directory.folder, environment)
   if (mirror && checkout) await provideGitSettings(directory.folder, mirror.path, checkout, credit)
+  // After a move to another machine, the objects that the clone borrows have yet to be fetched.
+  if (repository && (phase === 'trimmed' || !mirror?.exists))
+    await patiently(preparation, () => syncDirectory(host, directory, repository, signal))
   if (phase !== 'in-use') {
     await runPrepare(preparation, environment)
     directory.state = { phase: 'in-use', checkout }

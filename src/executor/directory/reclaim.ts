@@ -3,7 +3,6 @@ import { readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { TicketId } from '../../domain/ids.ts'
 import type { Ticket } from '../../domain/ticket.ts'
-import { DAY_MS } from '../../domain/usage.ts'
 import { latestHistory } from '../../store/queries/history.ts'
 import { findTicket } from '../../store/queries/tickets.ts'
 import type { Host } from '../host.ts'
@@ -54,7 +53,7 @@ async function holdsUnpublishedWork(host: Host, directory: Directory, ticket: Ti
 async function reclaim(host: Host, id: TicketId): Promise<void> {
   const ticket = await findTicket(host.store.db, id)
   if (ticket?.state !== 'ended' || ticket.endedAt === null) return
-  const { executor, retentionDays } = host.config()
+  const { executor } = host.config()
   const age = Date.now() - ticket.endedAt
   const folder = folderOf(host.stateDir, id)
   const phase = readState(folder)?.phase
@@ -68,13 +67,11 @@ async function reclaim(host: Host, id: TicketId): Promise<void> {
     host.log.info({ ticket: id }, keep ? 'Kept a directory that holds unpublished work' : 'Reclaimed a directory')
     if (keep) return
   }
-  for (const path of [folder.work, folder.home, folder.provided]) await remove(path)
-  if (age < retentionDays * DAY_MS) return
-  await remove(join(foldersIn(host.stateDir), id))
-  await remove(folder.root)
+  // The state goes last, so that a removal that is cut short is never taken for someone's work.
+  for (const path of [folder.work, folder.home, folder.root, join(foldersIn(host.stateDir), id)]) await remove(path)
 }
 
-/** Frees the directories of Tickets that ended long enough ago. Their transcripts stay for `retentionDays`. */
+/** Frees the directories of Tickets that ended long enough ago. */
 export async function reclaimDirectories(host: Host, inUse: Queues<TicketId>): Promise<void> {
   for (const name of await entriesOf(host.stateDir)) {
     const id = name as TicketId

@@ -1,16 +1,15 @@
 import { existsSync } from 'node:fs'
-import { copyFile, mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises'
 import { join, relative } from 'node:path'
 import { messageOf, Refusal } from '../../domain/problem.ts'
+import type { Diff } from '../../domain/transcript.ts'
 import type { Directory } from '../directory/directory.ts'
-import type { Folder } from '../directory/folder.ts'
 import { commitAt, git, GitFailure, readGit, tryGit } from '../git/host-git.ts'
 import type { Mirror } from '../git/mirror.ts'
 
 export const LARGEST_OFFER_MB = 100
 const LONGEST_PATCH = 1_000_000
 const HEAD_REF = 'refs/offer/head'
-const BASE_REF = 'refs/offer/base'
 
 const DESCRIBE = 'echo "$(git rev-parse --quiet --verify HEAD)"; git status --porcelain | head -n 20'
 const PACK = 'git rev-list --objects "$1" --not --remotes=origin | git pack-objects --quiet --stdout'
@@ -38,7 +37,7 @@ export async function receiveOffer(
   head: string,
   signal: AbortSignal,
 ): Promise<Offer> {
-  const path = join(directory.folder.root, 'incoming.git')
+  const path = directory.folder.offer
   await rm(path, { recursive: true, force: true })
   await mkdir(path)
   await git(path, ['init', '--quiet', '--bare', '--template='])
@@ -67,20 +66,11 @@ export function tooLarge(): Refusal {
   )
 }
 
-/** Keeps an offer that passed its checks, for an operator to see whether or not it is pushed. */
-export async function keepOffer(offer: Offer, folder: Folder, base: string | undefined): Promise<Offer> {
-  const forkPoint = base && (await tryGit(offer.path, ['merge-base', base, offer.head]))
-  if (forkPoint) await git(offer.path, ['update-ref', BASE_REF, forkPoint])
-  await rm(folder.offer, { recursive: true, force: true })
-  await rename(offer.path, folder.offer)
-  return { ...offer, path: folder.offer }
-}
-
-/** What the commits last given to `publish` change. */
-export async function offeredDiff({ offer }: Folder): Promise<{ patch: string; truncated: boolean } | undefined> {
-  if (!existsSync(offer)) return undefined
-  const base = (await commitAt(offer, BASE_REF)) ?? (await git(offer, ['hash-object', '-t', 'tree', '/dev/null']))
-  return readGit(offer, ['diff-tree', '--patch', '--find-renames', base, HEAD_REF], {}, async (output) => {
+/** What the offer changes of the base. Read on the host, so it is what would be pushed whatever the worker says. */
+export async function diffOf({ path, head }: Offer, base: string | undefined, signal: AbortSignal): Promise<Diff> {
+  const forkPoint = base && (await tryGit(path, ['merge-base', base, head]))
+  const from = forkPoint || (await git(path, ['hash-object', '-t', 'tree', '/dev/null']))
+  return readGit(path, ['diff-tree', '--patch', '--find-renames', from, head], { signal }, async (output) => {
     let patch = ''
     for await (const text of output.setEncoding('utf8')) {
       patch += text

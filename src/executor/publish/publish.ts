@@ -1,9 +1,11 @@
+import { rm } from 'node:fs/promises'
 import { Refusal } from '../../domain/problem.ts'
 import { isOpen, type Ticket } from '../../domain/ticket.ts'
 import type { RepositoryRef } from '../../domain/trigger.ts'
 import type { Write } from '../../domain/write.ts'
 import type { PullRequestBranch, PullRequestText } from '../../engine/publish.ts'
 import type { PullRequestCheckout } from '../../sources/contract.ts'
+import { saveDiff } from '../../store/queries/transcripts.ts'
 import { fence, paragraphs, prompt } from '../../support/prompts.ts'
 import { DEFAULT_IDENTITY, pullRequestOf } from '../directory/checkout.ts'
 import { PULL_REQUEST_REF } from '../directory/provided.ts'
@@ -15,7 +17,7 @@ import { outcomeOf } from '../tools/outcome.ts'
 import type { Call } from '../tools/tool.ts'
 import { newObjects, refuseMergedWork, refuseOtherCommitters, refuseSecrets, refuseWorkflows } from './checks.ts'
 import { receiveLargeFiles } from './large-files.ts'
-import { describeWork, keepOffer, type Offer, receiveOffer } from './offer.ts'
+import { describeWork, diffOf, type Offer, receiveOffer } from './offer.ts'
 import { pushOffer } from './push.ts'
 
 const told = (section: string, slots = {}) => prompt(`worker/results#${section}`, slots)
@@ -82,7 +84,9 @@ async function checkedOffer(call: Call, upstream: Upstream) {
   await refuseOtherCommitters(offer, known, identity, signal)
   if (base.commit) await refuseMergedWork(offer, ticket, base.commit)
   const largeFiles = await receiveLargeFiles(offer, objects, { directory, mirror, secrets, signal })
-  return { offer: await keepOffer(offer, directory.folder, base.commit), identity, largeFiles, leftOut }
+  const { patch, truncated } = await diffOf(offer, base.commit, signal)
+  await host.store.transact(({ db }) => saveDiff(db, ticket.id, { patch: host.secrets.mask(patch), truncated }))
+  return { offer, identity, largeFiles, leftOut }
 }
 
 function pullRequestOutcome({ state, result, error }: Write): string {
@@ -93,6 +97,8 @@ function pullRequestOutcome({ state, result, error }: Write): string {
 /** Answers in words for the worker. Any step may be cut short and the whole run again. */
 export async function publish(call: Call, repository: RepositoryRef, text: PullRequestText): Promise<string> {
   const { host, assignmentId, signal } = call
+  await using cleanup = new AsyncDisposableStack()
+  cleanup.defer(() => rm(call.directory.folder.offer, { recursive: true, force: true }))
   const port = repositoryPort(host.sources, repository)
   const upstream = await unlessAborted(signal, lookUpstream(call, repository, text.base))
   const { leftOut, ...checked } = await checkedOffer(call, upstream)

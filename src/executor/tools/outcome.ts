@@ -14,11 +14,10 @@ export async function outcomeOf({ store }: Host, write: Write, signal: AbortSign
   const deadline = Date.now() + PATIENCE_MS
   while (true) {
     const changed = new AbortController()
-    using _ = {
-      [Symbol.dispose]: store.onChange(
-        (change) => change.type === 'ticket' && change.id === write.ticketId && changed.abort(),
-      ),
-    }
+    using listening = new DisposableStack()
+    listening.defer(
+      store.onChange((change) => change.type === 'ticket' && change.id === write.ticketId && changed.abort()),
+    )
     const current = (await findWrite(store.db, write.id)) ?? write
     const underWay = (current.state === 'pending' || current.state === 'sending') && current.retryAt === null
     if (!underWay || signal.aborted || Date.now() >= deadline) return current
