@@ -1,4 +1,6 @@
 #!/usr/bin/env node
 // The version comes before any import: an older Node cannot parse the rest, and crashes on the SQLite driver.
-if (Number.parseInt(process.versions.node) >= 24) await import('../dist/cli/main.js')
-else await (await import('./newer-node.js')).runOnNewerNode(process.argv.slice(1))
+// 24.14 and 25.4 are the first that can be given a proxy.
+const [major, minor] = process.versions.node.split('.').map(Number)
+if (major > 25 || minor >= { 24: 14, 25: 4 }[major]) await import('../dist/cli/main.js')
+else (await import('./newer-node.js')).runOnNewerNode(process.argv.slice(1))

@@ -2,8 +2,12 @@ import type { TranscriptEntry } from '../domain/transcript.ts'
 import type { Client } from './client.ts'
 
 /** Reads a Ticket's transcript, each time from where the last reading ended. */
-export function transcriptReader(client: Client, id: string): () => AsyncGenerator<TranscriptEntry> {
-  let cursor: string | undefined
+export function transcriptReader(
+  client: Client,
+  id: string,
+  from: 'start' | 'latest',
+): () => AsyncGenerator<TranscriptEntry> {
+  let cursor = from === 'start' ? '0' : undefined
   return async function* () {
     for (;;) {
       const query = { cursor, limit: 200 }

@@ -48,7 +48,7 @@ export async function follow(
 
     if (ticket) {
       if (watched?.id !== ticket.id) {
-        watched = { id: ticket.id, read: transcriptReader(client, ticket.id) }
+        watched = { id: ticket.id, read: transcriptReader(client, ticket.id, 'latest') }
         progress.note(dim(`Ticket ${ticket.id}`))
       }
       for await (const entry of watched.read())

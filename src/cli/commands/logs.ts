@@ -17,7 +17,7 @@ const STYLES: Record<TranscriptKind, (text: Text) => Text> = {
 
 export default async function logs(id: string, options: Options & { follow?: boolean }): Promise<void> {
   const client = await connect(options)
-  const newEntries = transcriptReader(client, id)
+  const newEntries = transcriptReader(client, id, 'start')
   await client.watch(stopSignal(), async () => {
     // The state is read first, so that the last entries of a Ticket that ends meanwhile are not left out.
     const { state } = await client.call('GET /api/tickets/{id}', { params: { id } })

@@ -1,4 +1,4 @@
-import { wholeConfigSchema } from '../../api/config-schema.ts'
+import { wholeConfigSchema } from '../../operation/config-schema.ts'
 import { printJson } from '../terminal/text.ts'
 
 export default async function schema(): Promise<void> {

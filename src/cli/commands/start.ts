@@ -22,7 +22,10 @@ export default async function start(options: Options & { port?: number; role?: R
     else print([bold('dsh-superagent'), ` is running Tickets as the node ${node.context.node}`])
     const notInstalled = checks.flatMap((check) => (check.ok ? [] : { message: check.detail, fix: check.fix }))
     const missing = service ? (await new Client(service).call('GET /api/status')).missing : []
-    print(...section('Still missing', problemLines([...notInstalled, ...missing])))
+    // A synced list is still empty at this moment.
+    const syncs = Object.values(config.policy.sources).some(({ sync }) => sync !== undefined)
+    const lacking = missing.filter(({ key }) => key !== 'allowed' || !syncs)
+    print(...section('Still missing', problemLines([...notInstalled, ...lacking])))
     await untilAborted(stopping)
     inform('Stopping. Work in progress goes on after the next start')
   } finally {
