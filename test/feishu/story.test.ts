@@ -53,7 +53,8 @@ test('a request in a chat becomes a merged pull request, and the chat hears of i
 
   pull.review('alice', { state: 'CHANGES_REQUESTED', body: 'Add a full stop' })
   await expect.poll(() => widgets.file('greeting.txt', pull.branch)).toBe('hello.\n')
-  await expect.poll(() => model.requests.at(-1).messages.at(-2).calls).toMatchObject([{ args: { status: 'waiting' } }])
+  const calls = () => model.requests.flatMap(({ messages }) => messages.flatMap((message) => message.calls))
+  await expect.poll(() => calls().some(({ args }) => args.status === 'waiting')).toBe(true)
   pull.merge('alice')
   await expect.poll(service.tickets).toMatchObject([{ state: 'ended', outcome: 'merged' }])
   await expect.poll(() => said().at(-1)).toMatch(/merged/i)

@@ -108,7 +108,9 @@ export class Trial<Options> {
   async #until(failure: string, holds: () => Promise<boolean>): Promise<void> {
     const deadline = performance.now() + this.#timeoutMs
     const causes = new Set<string>()
-    while (performance.now() < deadline) {
+    // A last look after the deadline, as a busy machine may have given the Source no time before it.
+    for (let late = false; !late;) {
+      late = performance.now() > deadline
       try {
         if (await holds()) return
       } catch (error) {

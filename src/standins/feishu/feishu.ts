@@ -17,8 +17,6 @@ export interface FeishuSettings {
   tls?: { key: string; cert: string }
 }
 
-export type StandInFeishu = Awaited<ReturnType<typeof startFeishu>>
-
 /** A stand-in for Feishu, with one app whose bot is `@helper`: REST, the long connection, and ways to go wrong. */
 export async function startFeishu({ now = Date.now, pingSeconds = 120, tls }: FeishuSettings = {}) {
   const tenant = new Tenant(now)

@@ -47,7 +47,7 @@ export interface Placement {
 
 export type Draft = Pick<Message, 'type' | 'content' | 'text' | 'forwarded'>
 
-export const ALL_SCOPES = [
+const ALL_SCOPES = [
   'im:message.group_at_msg:readonly',
   'im:message.group_msg',
   'im:message.p2p_msg:readonly',
