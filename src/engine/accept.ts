@@ -10,6 +10,7 @@ import { branchName, type Ticket } from '../domain/ticket.ts'
 import type { RepositoryRef, Trigger } from '../domain/trigger.ts'
 import { deleteInput, inputsOfTrigger } from '../store/queries/inputs.ts'
 import { saveSubscription, subscriptionsOf } from '../store/queries/subscriptions.ts'
+import { nameThread } from '../store/queries/threads.ts'
 import { insertTicket } from '../store/queries/tickets.ts'
 import { candidateOf } from './candidates.ts'
 import type { Command } from './command.ts'
@@ -42,6 +43,7 @@ export async function accept(c: Command, cited: Cited, work: Work, grounds: Grou
   ticket.decisionIds.push(await recordDecision(c, 'accept', cited, { ...grounds, ticketIds: [ticket.id] }))
   await insertTicket(c.db, ticket)
   await subscribe(c, ticket, trigger, 'origin')
+  await nameThread(c.db, ticket.threadId, ticket.title)
   for (const each of cited) {
     const standing = standingOf(each.trigger, each.admission, ticket, true)
     const instructs = each.admission.strength === 'explicit'

@@ -1,11 +1,11 @@
-import type { AssignmentId } from '../domain/ids.ts'
+import { type AssignmentId, threadParts } from '../domain/ids.ts'
 import { Refusal } from '../domain/problem.ts'
 import { isOpen, pullRequestOutcome, type Report, type Ticket } from '../domain/ticket.ts'
 import { moveInputs } from '../store/queries/inputs.ts'
 import { clearAttentions, raiseAttention } from './attention.ts'
 import type { Command } from './command.ts'
 import { answered, type Said, say } from './messages.ts'
-import { conversationOf } from './outbox.ts'
+import { type Conversation, conversationOf } from './outbox.ts'
 
 /** A worker that used up its messages on replies can still say how the work ended. */
 const REPORT_HEADROOM = 5
@@ -26,7 +26,8 @@ export async function report(
   // Those who asked hear the first `ready`, even if the latest word came from somewhere else.
   const triggerId = status === 'ready' && !ticket.announced ? ticket.triggerId : ticket.lastRequest
   const where = await conversationOf(c, ticket, triggerId)
-  const text = [isSpoken(ticket, status) && summary, question].filter(Boolean).join('\n\n')
+  const link = status === 'ready' && linkToShow(ticket, where, summary)
+  const text = [isSpoken(ticket, status) && summary, link, question].filter(Boolean).join('\n\n')
 
   await c.record(ticket, { type: 'reported', status, summary, question })
   ticket.report = status
@@ -48,6 +49,13 @@ export async function report(
     content: { type: 'message', text },
     headroom: REPORT_HEADROOM,
   })
+}
+
+/** The pull request's own platform shows it beside the conversation. Anywhere else, people need its address. */
+function linkToShow(ticket: Ticket, { channel }: Conversation, summary: string): string | undefined {
+  const url = ticket.pullRequests.findLast(isOpen)?.url
+  const elsewhere = channel && threadParts(channel.threadId).source !== ticket.repository?.source
+  return elsewhere && url && !summary.includes(url) ? url : undefined
 }
 
 function isSpoken(ticket: Ticket, status: Report['status']): boolean {

@@ -21,8 +21,10 @@ export function missingParts({ config, configFile, secrets }: Context, sources: 
     missing.push({ key: 'repository', message: 'No Source has a repository to work on', fix })
   }
   const admitsSomeone = Object.values(policy.sources).some(
-    ({ allowed, admission }) =>
-      allowed.length > 0 || Object.values(admission).some((row) => row.unlistedAddressed === 'explicit'),
+    ({ allowed, sync, admission }) =>
+      allowed.length > 0 ||
+      sync !== null ||
+      Object.values(admission).some((row) => row.unlistedAddressed === 'explicit'),
   )
   if (!admitsSomeone) {
     const fix = `Name people under policy.sources.SOURCE.allowed in ${file}`

@@ -124,7 +124,10 @@ inBothWorlds((open) => {
       await w.send('alice', 'merged', became('merged'))
       await w.send('alice', '谢谢', { thread: 'chat-1' })
       await w.finish(await w.work(), 'waiting')
-      expect(await w.messages()).toEqual(['chat-1: It is ready.', 'chat-1: 拉取请求已合并： https://hub.test/pull-2'])
+      expect(await w.messages()).toEqual([
+        'chat-1: It is ready.\n\nhttps://hub.test/pull-2',
+        'chat-1: 拉取请求已合并： https://hub.test/pull-2',
+      ])
     })
 
     it('once resumed, ends again with its earlier outcome unless it publishes, which goes to a fresh branch', async () => {

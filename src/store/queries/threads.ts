@@ -26,6 +26,11 @@ export function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {
     .executeTakeFirst()
 }
 
+/** For a Thread that its Source gave no title. */
+export async function nameThread(db: Db, id: ThreadId, title: string): Promise<void> {
+  await db.updateTable('threads').set({ title }).where('id', '=', id).where('title', 'is', null).execute()
+}
+
 /** Kept on the Thread, as it must outlast the Ticket's Subscription and Mandate. */
 export async function markPushed(db: Db, id: ThreadId): Promise<void> {
   await db.updateTable('threads').set({ pushed: 1 }).where('id', '=', id).execute()
