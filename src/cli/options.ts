@@ -31,6 +31,7 @@ export function shellLine(...words: string[]): string {
 export function commandLine(options: Options, ...words: string[]): string {
   const config = options.config === undefined ? [] : ['--config', options.config]
   // In a checkout the command is not on the path.
-  const viaNpm = process.env.npm_package_name === 'dsh-superagent' && process.env.npm_command === 'run'
+  const viaNpm =
+    process.env.npm_package_name === 'dsh-superagent' && /^(cli|demo)$/.test(process.env.npm_lifecycle_event ?? '')
   return shellLine(...(viaNpm ? ['npm', 'run', 'cli', '--'] : ['dsh-superagent']), ...words, ...config)
 }
