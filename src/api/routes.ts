@@ -137,12 +137,13 @@ export const routes = {
     answer: pageOf(timelineEntry),
   },
   'GET /api/tickets/{id}/transcript': {
-    summary: 'Its transcript, oldest first. `next` is always given: asking with it later brings what is new',
+    summary:
+      'The latest page of its transcript, or with `cursor=0` the first. `next` is always given, and brings what is new',
     query: paging,
     answer: z.object({ items: z.array(transcriptEntry), next: text }),
   },
   'GET /api/tickets/{id}/diff': {
-    summary: 'Its changes as a patch; null where it has no directory',
+    summary: 'The change that it last gave to `publish`, pushed or held; null before that',
     answer: z.object({ patch: text.nullable(), truncated: flag }),
   },
   'POST /api/tickets/{id}/stop': { summary: 'Stops it and withdraws its Mandate', answer: ticket },

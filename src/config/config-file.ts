@@ -81,7 +81,10 @@ export class ConfigFile {
     const files = [this.config.file, envFileOf(this.config.file)]
     const onChange = () => void this.reload().then(() => reloaded(), reloaded)
     for (const file of files) watchFile(file, { interval: WATCH_INTERVAL_MS, persistent: false }, onChange)
+    // The watch compares with its own first look, and so misses an edit made between the load and that look.
+    const catchUp = setTimeout(onChange, WATCH_INTERVAL_MS).unref()
     return async () => {
+      clearTimeout(catchUp)
       for (const file of files) unwatchFile(file, onChange)
       await this.#reloading
     }

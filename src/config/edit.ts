@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs'
 import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
-import { type Document, isMap, isScalar, isSeq, parseDocument, type YAMLMap } from 'yaml'
+import { type Document, isMap, isScalar, isSeq, type YAMLMap } from 'yaml'
 import { digest } from '../domain/ids.ts'
 import { Fault, messageOf, Refusal } from '../domain/problem.ts'
 import type { ConfigFile } from './config-file.ts'
+import { readDocument } from './document.ts'
 import { ConfigError } from './issues.ts'
 import type { Config } from './schema.ts'
 
@@ -24,7 +25,7 @@ export function revisionOf(configFile: ConfigFile): string {
 /** The file as it would be after an edit, with its comments kept, and what it would mean. Changes nothing. */
 export async function draftOf(configFile: ConfigFile, edit: Edit): Promise<{ text: string; config: Config }> {
   const before = configFile.config
-  const document: Document = parseDocument(configFile.text, { merge: true, intAsBigInt: true })
+  const document = readDocument(configFile.text)
   if (!isMap(document.contents)) document.contents = document.createNode({})
   const { policy = before.policy, prompts = before.prompts } = edit
   const sources = Object.fromEntries(

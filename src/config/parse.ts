@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
-import { isScalar, LineCounter, parseDocument, visit } from 'yaml'
+import { LineCounter } from 'yaml'
 import { digest } from '../domain/ids.ts'
 import { messageOf } from '../domain/problem.ts'
+import { dropEmptyKeys, readDocument } from './document.ts'
 import { ConfigError, type ConfigIssue, describeIssue, parseSettings } from './issues.ts'
 import { type Config, configSchema } from './schema.ts'
 
@@ -21,7 +22,7 @@ export async function parseConfig(file: string, text: string, check?: FurtherChe
   if (text.length > MAX_CHARACTERS) throw new ConfigError(file, [`${file}: Longer than ${MAX_CHARACTERS} characters`])
   if (/[\0\ufffd]/.test(text)) throw new ConfigError(file, [`${file}: Not UTF-8 text. Save it as UTF-8`])
   const lines = new LineCounter()
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true })
+  const document = readDocument(text, lines)
   const [syntax] = document.errors
   if (syntax) {
     const hint = /reserved character/.test(syntax.message) ? '. Put the value in quotes' : ''
@@ -33,10 +34,7 @@ export async function parseConfig(file: string, text: string, check?: FurtherChe
       issues.map((issue) => describeIssue(file, document, lines, issue)),
     )
 
-  // A key with nothing after it, as is left when its entries are commented out, means the same as no key.
-  visit(document, {
-    Pair: (_, { value }) => (isScalar(value) && value.value === null && !value.source ? visit.REMOVE : undefined),
-  })
+  dropEmptyKeys(document)
   let value: unknown
   try {
     value = document.toJS() ?? {}

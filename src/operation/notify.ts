@@ -1,6 +1,5 @@
 import type { Context } from '../context.ts'
 import { messageOf } from '../domain/problem.ts'
-import type { Json } from '../domain/trigger.ts'
 import type { Sources } from '../sources/host/sources.ts'
 import { positionsUnder } from '../store/queries/positions.ts'
 import { listProblems } from '../store/queries/problems.ts'
@@ -9,15 +8,15 @@ import { backoff } from '../support/backoff.ts'
 import { type Alert, attentionAlert, problemAlert } from './alerts.ts'
 import { inRounds } from './rounds.ts'
 
-/** A Problem that comes and goes is told once in this time. */
+/** A Problem that comes back sooner, as after a restart, is the same one. */
 const QUIET_MS = 30 * 60_000
 const WEBHOOK_TIMEOUT_MS = 10_000
 const MOST_PER_ROUND = 10
 
 type Target = 'channel' | 'webhook'
 type Send = (alert: Alert) => Promise<void>
-/** Kept as read positions, by Problem or Attention, so that a restart tells nothing again. */
-type Told = Record<string, { id: string; at: number } | undefined>
+/** By Problem or Attention that was told, when it was found gone. Kept as positions, so that it outlasts a restart. */
+type Ledger = Record<string, { goneAt: number | null } | undefined>
 
 /** Tells the operator once of each Problem, and of each Attention left waiting. */
 export function keepOperatorTold(context: Context, sources: Sources, signal: AbortSignal): Promise<void> {
@@ -63,33 +62,29 @@ const problemKeyOf = (target: Target) => `notify:${target}`
 async function tellAll(context: Context, target: Target, send: Send): Promise<void> {
   const { store, engine, config } = context
   const now = Date.now()
-  const ledger = `operation:${target}`
-  const told = (await positionsUnder(store.db, ledger, '')) as Told
-  const record = (entries: Record<string, Json>) => engine.receive(ledger, [], entries)
+  const owner = `operation:${target}`
+  const ledger = (await positionsUnder(store.db, owner, '')) as Ledger
+  const record = (key: string, entry: Ledger[string]) => engine.receive(owner, [], { [key]: entry ?? null })
 
-  const problems = (await listProblems(store.db)).filter(({ key }) => key !== problemKeyOf(target))
-  const raisedBy = now - (config().notify?.afterMinutes ?? 0) * 60_000
-  const due = new Map<string, () => Alert | Promise<Alert>>()
-  const standing = new Set<string>()
-  for (const problem of problems) {
-    const [key, alert] = [`problem ${problem.key}`, problemAlert(problem)]
-    const last = told[key]
-    standing.add(key)
-    if (!last || (last.id !== alert.id && now - last.at >= QUIET_MS)) due.set(key, () => alert)
+  const standing = new Map<string, () => Alert | Promise<Alert>>()
+  for (const problem of await listProblems(store.db)) {
+    if (problem.key !== problemKeyOf(target)) standing.set(`problem ${problem.key}`, () => problemAlert(problem))
   }
+  const raisedBy = now - (config().notify?.afterMinutes ?? 0) * 60_000
   for (const attention of await allOpenAttentions(store.db)) {
     const key = `attention ${attention.id}`
-    standing.add(key)
-    if (!told[key] && attention.createdAt <= raisedBy) due.set(key, () => attentionAlert(context, attention))
+    if (attention.createdAt <= raisedBy || ledger[key]) standing.set(key, () => attentionAlert(context, attention))
   }
 
-  for (const [key, alertOf] of [...due].slice(0, MOST_PER_ROUND)) {
-    const alert = await alertOf()
-    await send(alert)
-    await record({ [key]: { id: alert.id, at: now } })
+  for (const [key, entry] of Object.entries(ledger)) {
+    const goneAt = standing.has(key) ? null : (entry?.goneAt ?? now)
+    if (goneAt !== null && now - goneAt >= QUIET_MS) await record(key, undefined)
+    else if (goneAt !== entry?.goneAt) await record(key, { goneAt })
   }
-  const over = Object.keys(told).filter((key) => !standing.has(key) && now - (told[key]?.at ?? 0) >= QUIET_MS)
-  if (over.length > 0) await record(Object.fromEntries(over.map((key) => [key, null])))
+  for (const [key, alertOf] of [...standing].filter(([each]) => !ledger[each]).slice(0, MOST_PER_ROUND)) {
+    await send(await alertOf())
+    await record(key, { goneAt: null })
+  }
 }
 
 async function post(url: string, body: string, stopping: AbortSignal): Promise<void> {

@@ -26,13 +26,13 @@ export function panel(folder: string) {
   const index = join(folder, 'index.html')
   return async (http: Http): Promise<Response> => {
     if (!existsSync(index)) throw new Fault('The panel is not built', 'Run `npm run build` in the checkout')
-    for (const [name, value] of Object.entries(HEADERS)) http.header(name, value)
-    // An asset's name holds a hash of its content.
     const asset = http.req.path.startsWith('/assets/')
-    http.header('cache-control', asset ? 'public, max-age=31536000, immutable' : 'no-cache')
     const file = (options: { root: string } | { path: string }) => serveStatic(options)(http, async () => {})
     const response = (await file({ root: folder })) ?? (asset ? undefined : await file({ path: index }))
     if (!response) throw new Refusal('not_found', `There is no file ${http.req.path}`)
+    for (const [name, value] of Object.entries(HEADERS)) response.headers.set(name, value)
+    // An asset's name holds a hash of its content.
+    response.headers.set('cache-control', asset ? 'public, max-age=31536000, immutable' : 'no-cache')
     return response
   }
 }

@@ -1,6 +1,6 @@
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import type { Registry } from 'prom-client'
-import { wholeConfigSchema } from '../../api/config-schema.ts'
+import { wholeConfigSchema } from '../../operation/config-schema.ts'
 import { openApi } from '../../api/openapi.ts'
 import type { Access } from '../access.ts'
 import type { ChangeFeed } from '../change-feed.ts'
