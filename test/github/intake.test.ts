@@ -220,3 +220,31 @@ test("a deleted revision lends a stranger's mention to no later editor", async (
   await rig.filtered(`edit:UCE_${comment.revisions[1]!.id}`)
   expect(rig.texts).toEqual([])
 })
+
+test('a comment in the same second as an assignment is kept as its follow-up', async () => {
+  const rig = await startRig()
+  const issue = rig.repository.openIssue('alice', { title: 'Bug' })
+  issue.assign('alice', 'helper')
+  issue.comment('alice', 'Only on Windows')
+  await rig.trigger('Assigned')
+  expect(rig.texts).toContain('Only on Windows')
+})
+
+test("a later Ticket on the agent's own pull request does not get the talk from before its request", async () => {
+  const rig = await startRig()
+  const pull = rig.openPull('helper')
+  await rig.host.receive([], { [`subscription:${pull.key}`]: { since: 1, kind: 'pull' } })
+  await rig.filtered(`comment:${pull.comment('mallory', 'Said after the stop').id}`)
+  pull.comment('alice', '@helper go on after all')
+  await rig.trigger('go on')
+  rig.host.subscribe(pull.key)
+  await rig.asked(/\/status\?/)
+  expect(rig.texts).toHaveLength(1)
+})
+
+test("a person's own token with no handle is shown as a problem", async () => {
+  const rig = await createRig()
+  rig.host.allowed.add(String(rig.github.user('helper').id))
+  await rig.start()
+  await expect.poll(() => rig.host.problems.get('handle')?.fix).toMatch(/Set `handle`/)
+})

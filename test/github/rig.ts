@@ -19,6 +19,8 @@ export function pollingFor(delivery: (typeof DELIVERIES)[number]) {
   return { seconds: delivery === 'webhook' ? 3600 : 0.02, requestsPerMinute: 600_000, ciQuietSeconds: 0 }
 }
 
+const until = (holds: () => unknown, message: string) => expect.poll(holds, { message }).toBeTruthy()
+
 /** The Source against the stand-in, with a host in memory. */
 export class Rig {
   readonly github: GitHub
@@ -66,7 +68,7 @@ export class Rig {
     const notice = ({ path }: { path: string }) => (swept ||= path.includes('/pulls?'))
     this.github.traffic.on('exchange', notice)
     this.#instance = startInstance(kind, this.options, this.host)
-    await expect.poll(() => swept || this.host.problems.size > 0).toBe(true)
+    await until(() => swept || this.host.problems.size > 0, 'the first round')
     this.github.traffic.off('exchange', notice)
     return this
   }
@@ -84,12 +86,12 @@ export class Rig {
 
   async trigger(wanted: string | ((event: SourceEvent) => boolean)): Promise<SourceEvent> {
     const find = () => this.host.events.find(typeof wanted === 'string' ? ({ text }) => text.includes(wanted) : wanted)
-    await expect.poll(find).toBeDefined()
+    await until(find, `a Trigger for ${String(wanted)}`)
     return find()!
   }
 
   async filtered(id: string): Promise<string> {
-    await expect.poll(() => this.host.filtered.get(id)).toBeDefined()
+    await until(() => this.host.filtered.has(id), `${id} to be filtered`)
     return this.host.filtered.get(id)!.filtered
   }
 
@@ -98,7 +100,7 @@ export class Rig {
     let count = 0
     const notice = ({ path }: { path: string }) => (count += Number(pattern.test(path)))
     this.github.traffic.on('exchange', notice)
-    await expect.poll(() => count).toBeGreaterThanOrEqual(times)
+    await until(() => count >= times, `requests for ${pattern}`)
     this.github.traffic.off('exchange', notice)
   }
 

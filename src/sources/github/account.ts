@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { Fault } from '../../domain/problem.ts'
 import type { Actor } from '../../domain/trigger.ts'
 import type { SourceHost } from '../contract.ts'
 import type { Api } from './api/client.ts'
@@ -21,6 +22,15 @@ export function actorOf(author: User | null): Actor {
   // A deleted account's words are still a person's, and no list holds this id.
   if (!author) return { type: 'person', id: 'ghost', name: 'ghost' }
   return { type: author.type === 'Bot' ? 'bot' : 'person', id: String(author.id), name: author.login }
+}
+
+/** Why nobody could address the agent, if that is so. */
+export function outOfEarshot({ handle, login }: Agent, { label }: Options): Fault | undefined {
+  if (handle || label) return undefined
+  return new Fault(
+    `${login} is on the allowed list, so mentioning it addresses a person and not the agent`,
+    'Set `handle` (such as "/agent") or `label`, or give the agent an account of its own',
+  )
 }
 
 export function fetchUser(api: Api, login: string): Promise<User> {

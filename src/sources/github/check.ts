@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { type Check, Fault, messageOf } from '../../domain/problem.ts'
+import { outOfEarshot } from './account.ts'
 import type { Api } from './api/client.ts'
 import { isDenial } from './api/errors.ts'
 import { graphql } from './api/graphql.ts'
@@ -67,11 +68,10 @@ export async function check({ api, account, options, repositories, host }: Conne
   const checks = [
     signedIn,
     await attempt('Way to address the agent', async () => {
-      const { handle, login } = await account.agent()
-      const ways = [handle, options.label && `the label ${options.label}`].filter(Boolean)
-      if (ways.length > 0) return ways.join(', ')
-      const fix = 'Set `handle` (such as "/agent") or `label`, or give the agent an account of its own'
-      throw new Fault(`${login} is on the allowed list, so mentioning it addresses a person and not the agent`, fix)
+      const agent = await account.agent()
+      const fault = outOfEarshot(agent, options)
+      if (fault) throw fault
+      return [agent.handle, options.label && `the label ${options.label}`].filter(Boolean).join(', ')
     }),
     await attempt('Repositories', async () => {
       names = await repositories.names()

@@ -1,3 +1,4 @@
+import { outOfEarshot } from './account.ts'
 import type { CiResults } from './ci/results.ts'
 import type { Connection } from './connection.ts'
 import { fireConditions } from './intake/conditions.ts'
@@ -34,6 +35,7 @@ export class Poller {
     const chores: Record<string, Task> = {
       repositories: this.#chore(150, () => this.#followRepositories()),
       subscriptions: this.#chore(30, () => this.#followSubscriptions()),
+      earshot: this.#chore(5, () => this.#showEarshot()),
       conditions: this.#chore(5, () => fireConditions(connection, intake.positions)),
       ...(!options.app && {
         notifications: watchNotifications(connection, (name) => this.#schedule.wake('glance', name)),
@@ -94,6 +96,13 @@ export class Poller {
     const added = this.#schedule.keep('thread', [...this.#threads.keys()], (key) => this.#threads.get(key)!.watch)
     if (this.#started) for (const key of added) this.#schedule.wake('thread', key)
     this.#started = true
+  }
+
+  async #showEarshot(): Promise<void> {
+    const { account, options, host } = this.#watching.connection
+    const fault = outOfEarshot(await account.agent(), options)
+    if (fault) host.unhealthy('handle', fault.message, fault.fix)
+    else host.healthy('handle')
   }
 
   #chore(intervals: number, run: () => Promise<void>): Task {

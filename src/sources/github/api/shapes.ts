@@ -24,7 +24,7 @@ export const issue = comment.extend({
   pull_request: z.object({ merged_at: time.nullish() }).nullish(),
 })
 
-export const inlineComment = comment.extend({
+const inlineComment = comment.extend({
   pull_request_review_id: z.number().nullish(),
   in_reply_to_id: z.number().nullish(),
   path: z.string(),
@@ -34,7 +34,7 @@ export const inlineComment = comment.extend({
 
 export const review = text.extend({ state: z.string(), submitted_at: time.nullish() })
 
-export const issueEvent = z.object({
+const issueEvent = z.object({
   id: z.number(),
   event: z.string(),
   created_at: time,

@@ -67,7 +67,7 @@ export function titleAt({ issue, events }: Snapshot, at: number): string {
   return events.find((event) => event.rename && editTime(event.created_at) > at)?.rename?.from ?? issue.title
 }
 
-export function scopeOf({ issue }: Snapshot): Scope {
+function scopeOf({ issue }: Snapshot): Scope {
   return issue.pull_request ? 'pulls' : 'issues'
 }
 

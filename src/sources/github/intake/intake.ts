@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Json, TriggerContent } from '../../../domain/trigger.ts'
+import type { TriggerContent } from '../../../domain/trigger.ts'
 import type { FilteredEvent, SourceEvent } from '../../contract.ts'
 import { type Agent, actorOf } from '../account.ts'
 import type { Text } from '../api/shapes.ts'
@@ -46,8 +46,8 @@ export class Intake {
   }
 
   /** Commits what a Ticket missed before its Subscription was recorded, however long that took. */
-  catchUp(conversation: Conversation): Promise<Snapshot | undefined> {
-    return this.#inTurn(keyOf(conversation), () => this.#read(conversation, true))
+  catchUp(conversation: Conversation, firstSubscription: boolean): Promise<Snapshot | undefined> {
+    return this.#inTurn(keyOf(conversation), () => this.#read(conversation, firstSubscription))
   }
 
   /** Commits one message that a webhook carried whole, with no request to GitHub. */
@@ -55,19 +55,24 @@ export class Intake {
     return this.#inTurn(keyOf(snapshot.conversation), async () => {
       const agent = await this.#connection.account.agent()
       const happenings = happeningsOf(snapshot, { agent, since: 0 }).filter((happening) => happening.id === id)
-      await this.#commit(snapshot, agent, happenings, await this.#followedFrom(snapshot, agent))
+      await this.#commit(snapshot, agent, happenings, await this.#followedFrom(snapshot))
     })
   }
 
-  async #read(conversation: Conversation, catchingUp: boolean): Promise<Snapshot | undefined> {
-    const { api, account, options } = this.#connection
+  async #read(conversation: Conversation, firstSubscription: boolean): Promise<Snapshot | undefined> {
+    const { api, account, options, host } = this.#connection
     const agent = await account.agent()
-    const unread = await this.positions.since(conversation.repository)
-    const snapshot = await fetchSnapshot(api, conversation, catchingUp ? 0 : unread)
+    let since = await this.positions.since(conversation.repository)
+    const snapshot = await fetchSnapshot(api, conversation, firstSubscription ? 0 : since)
     if (!snapshot) return undefined
-    const followed = await this.#followedFrom(snapshot, agent)
-    const own = agent.wrote(snapshot.issue.user, snapshot.issue.body)
-    const since = catchingUp && own ? Math.min(unread, snapshot.issue.created_at) : unread
+    const { pull_request, user, body, created_at } = snapshot.issue
+    // All that was ever said on a pull request that the agent opened is for the Ticket that opened it.
+    if (firstSubscription && pull_request && agent.wrote(user, body)) {
+      const at = Math.max(created_at, await this.positions.start(conversation.repository))
+      await host.receive([], { [markKey(snapshot)]: { at } })
+      since = Math.min(since, at)
+    }
+    const followed = await this.#followedFrom(snapshot)
     const listener = { agent, label: options.label, since }
 
     const editable = editableTexts(snapshot, since)
@@ -83,23 +88,25 @@ export class Intake {
   /** A request makes what follows it wanted at once, as no Ticket exists yet that could subscribe. */
   async #commit(snapshot: Snapshot, agent: Agent, happenings: Happening[], followed: Mark | undefined): Promise<void> {
     const { host, options } = this.#connection
-    const events: (SourceEvent | FilteredEvent)[] = []
-    const positions: Record<string, Json> = duePositions(options.conditions, snapshot)
-    const subjects = new Map<number, NonNullable<TriggerContent['subject']>>()
-    // Within the request's own second, only the order tells what came before it.
-    const request = happenings.findIndex(({ id }) => id === followed?.id)
-    let from = followed
-    for (const [index, happening] of happenings.entries()) {
-      const { id, at, url } = happening
-      if (await host.known(id)) continue
-      if (!from && this.#asks(happening)) positions[markKey(snapshot)] = from = { at, id }
+    const fresh: Happening[] = []
+    for (const happening of happenings) if (!(await host.known(happening.id))) fresh.push(happening)
+    const request = followed ? undefined : fresh.find((happening) => this.#asks(happening))
+    const from = followed ?? (request && { at: request.at, id: request.id })
+    const following = new Set(from && followersOf(from, happenings, snapshot))
 
-      const follows = from && at >= from.at && index >= request && id !== eventIds.opened(snapshot.conversation)
-      if (follows || this.#asks(happening)) {
-        const subject = subjects.get(at) ?? subjectAt(snapshot, at, agent)
-        subjects.set(at, subject)
-        events.push(eventOf(this.#connection, snapshot, happening, subject))
-      } else events.push({ id, url, actor: actorOf(happening.user), filtered: whyFiltered(happening, agent) })
+    const subjects = new Map<number, NonNullable<TriggerContent['subject']>>()
+    const events = fresh.map((happening): SourceEvent | FilteredEvent => {
+      const { id, at, url, user } = happening
+      if (!following.has(happening) && !this.#asks(happening)) {
+        return { id, url, actor: actorOf(user), filtered: whyFiltered(happening, agent) }
+      }
+      const subject = subjects.get(at) ?? subjectAt(snapshot, at, agent)
+      subjects.set(at, subject)
+      return eventOf(this.#connection, snapshot, happening, subject)
+    })
+    const positions = {
+      ...duePositions(options.conditions, snapshot),
+      ...(request && from && { [markKey(snapshot)]: from }),
     }
     if (events.length + Object.keys(positions).length > 0) await host.receive(events, positions)
   }
@@ -108,14 +115,13 @@ export class Intake {
     return addressed || (kind === 'message' && this.#connection.options.receive.includes(scope))
   }
 
-  async #followedFrom(snapshot: Snapshot, agent: Agent): Promise<Mark | undefined> {
+  async #followedFrom(snapshot: Snapshot): Promise<Mark | undefined> {
     const { host } = this.#connection
     const key = keyOf(snapshot.conversation)
     // In this order, a request that is decided between the two questions shows in one of the answers.
     const busy = await host.busy(key)
     const subscribed = await host.subscribed(key)
     if (!busy && !subscribed) return undefined
-    if (agent.wrote(snapshot.issue.user, snapshot.issue.body)) return { at: snapshot.issue.created_at }
     const request = mark.optional().parse(await host.position(markKey(snapshot)))
     return request ?? { at: wholeSecond(subscribed?.since ?? 0) }
   }
@@ -128,6 +134,17 @@ export class Intake {
     this.#turns.set(key, over)
     return turn
   }
+}
+
+/** Within the request's own second, only things of its kind can be told to have come before it. */
+function followersOf(from: Mark, happenings: Happening[], { conversation }: Snapshot): Happening[] {
+  const request = happenings.findIndex(({ id }) => id === from.id)
+  return happenings.filter(
+    ({ id, at, scope }, index) =>
+      at >= from.at &&
+      (index >= request || scope !== happenings[request]?.scope) &&
+      id !== eventIds.opened(conversation),
+  )
 }
 
 function markKey({ conversation }: Snapshot): string {

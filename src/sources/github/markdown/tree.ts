@@ -28,7 +28,7 @@ export function spansOf(markdown: string, closed: (node: Nodes) => boolean = () 
   return spans
 }
 
-export function isCode(node: Nodes): boolean {
+function isCode(node: Nodes): boolean {
   return node.type === 'code' || node.type === 'inlineCode'
 }
 

@@ -20,6 +20,7 @@ export interface Watching {
 
 const MINUTE = 60_000
 const TRIAL_MERGE_MS = 5000
+const RARELY = 20
 const EAGER = { intervals: 3, patience: 5 }
 const IDLE = { intervals: 15, patience: 300 }
 
@@ -95,13 +96,15 @@ abstract class HeadWatch implements Task {
   }
 }
 
-const caughtUp = z.object({ since: z.number(), pull: z.boolean() })
+const caughtUp = z.object({ since: z.number(), kind: z.enum(['issue', 'pull']) })
 
 /** A conversation of an open Ticket: caught up on once, and if it is a pull request, watched for CI and conflicts. */
 export class ThreadWatch extends HeadWatch {
   readonly #conversation: Conversation
   readonly #since: number
-  #isPull?: boolean
+  #kind?: 'issue' | 'pull'
+  /** Deleted, or out of the account's sight for now. */
+  #missing = false
   #askingAgain = false
 
   constructor(watching: Watching, conversation: Conversation, since: number) {
@@ -111,14 +114,14 @@ export class ThreadWatch extends HeadWatch {
   }
 
   override everyMs(): number {
-    return this.#isPull === false ? Infinity : super.everyMs()
+    return this.#kind === 'issue' ? Infinity : super.everyMs() * (this.#missing ? RARELY : 1)
   }
 
   async run(): Promise<number | void> {
     const { host } = this.watching.connection
-    this.#isPull ??= await this.#catchUp()
-    const pull = this.#isPull ? await this.#pull() : undefined
-    if (!pull) this.#isPull = false
+    this.#kind ??= await this.#catchUp()
+    const pull = this.#kind === 'pull' ? await this.#pull() : undefined
+    this.#missing = !pull
     if (pull?.state !== 'open') return this.rest()
 
     const thread = { key: keyOf(this.#conversation), url: pull.html_url }
@@ -142,15 +145,16 @@ export class ThreadWatch extends HeadWatch {
     return this.watching.connection.api.get(pullPath(this.#conversation), shapes.pull).catch(unlessGone)
   }
 
-  async #catchUp(): Promise<boolean> {
+  async #catchUp(): Promise<'issue' | 'pull' | undefined> {
     const { connection, intake } = this.watching
     const key = `subscription:${keyOf(this.#conversation)}`
     const done = caughtUp.optional().parse(await connection.host.position(key))
-    if (done?.since === this.#since) return done.pull
-    const snapshot = await intake.catchUp(this.#conversation)
-    const pull = Boolean(snapshot?.issue.pull_request)
-    if (snapshot) await connection.host.receive([], { [key]: { since: this.#since, pull } })
-    return pull
+    if (done?.since === this.#since) return done.kind
+    const snapshot = await intake.catchUp(this.#conversation, !done)
+    if (!snapshot) return undefined
+    const kind = snapshot.issue.pull_request ? 'pull' : 'issue'
+    await connection.host.receive([], { [key]: { since: this.#since, kind } })
+    return kind
   }
 }
 
