@@ -32,7 +32,7 @@ export function gate(reply) {
 }
 
 /** What a test wants to know of one Ticket. */
-export function watch(service, id) {
+function watch(service, id) {
   const { db } = service.context.store
   const read = async () => (await findTicket(db, id))!
   const happenings = async () => (await latestHistory(db, id, 1000)).map(({ happening }) => happening)
@@ -88,6 +88,11 @@ export async function startTeam(
     requests,
     send,
     reconfigure: (changed) => service.reconfigure(configuration(changed)),
+    watch: (id) => watch(service, id),
+    async restart(next: Script) {
+      await service.stop()
+      return startTeam(next, { repository, settings, env, folder })
+    },
     /** The tool results of the latest request's conversation. */
     results: () => requests.at(-1).results,
     problems: async () => (await service.get('/api/status')).problems,

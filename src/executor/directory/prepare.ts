@@ -40,7 +40,7 @@ function creditFor({ sources }: Host, { mandate: { sender, strength, received } 
   const credited = sources.get(received.source)?.repository?.credit?.(sender)
   const plain = (text: string) =>
     visibleCharacters(text)
-      .replaceAll(/[\s<>]+/g, ' ')
+      .replaceAll(/[\s<>`]+/g, ' ')
       .trim()
       .slice(0, 100)
   return credited

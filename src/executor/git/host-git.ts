@@ -12,6 +12,8 @@ const LONGEST_RUN_MS = 30 * 60_000
 /** Of git's own variables, only those that say how to reach a server are the operator's to set. */
 const INHERITED = /^(?!GIT_)|^GIT_(?:SSH|SSL|PROXY|ASKPASS|EXEC_PATH|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM))/
 
+const BOUNDED_GIT = 'ulimit -d 524288; ulimit -t 300; exec git -c core.bigFileThreshold=16m -c pack.threads=1 "$@"'
+
 const SETTINGS = {
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
@@ -28,6 +30,8 @@ export interface GitOptions {
   remote?: Remote
   input?: string
   signal?: AbortSignal
+  /** It unpacks or compares a worker's objects, of which a few bytes can stand for gigabytes. */
+  bounded?: boolean
 }
 
 export class GitFailure extends Error {}
@@ -57,12 +61,13 @@ function environmentFor(remote: Remote | undefined): NodeJS.ProcessEnv {
 export async function readGit<Result>(
   repository: string,
   args: string[],
-  { remote, input, signal }: GitOptions,
+  { remote, input, signal, bounded }: GitOptions,
   read: (output: Readable) => Promise<Result>,
 ): Promise<Result> {
-  // Detached, it has no terminal on which ssh could ask for a passphrase.
   const env = { ...environmentFor(remote), GIT_DIR: repository }
-  const child = spawn('git', args, { cwd: repository, env, signal, timeout: LONGEST_RUN_MS, detached: true })
+  // Detached, it has no terminal on which ssh could ask for a passphrase.
+  const options = { cwd: repository, env, signal, timeout: LONGEST_RUN_MS, detached: true }
+  const child = bounded ? spawn('sh', ['-c', BOUNDED_GIT, 'sh', ...args], options) : spawn('git', args, options)
   const stderr = tailOf(child.stderr, 2000)
   child.stdin.on('error', () => {}).end(input)
   const reading = read(child.stdout).finally(() => child.stdout.readableEnded || child.kill())

@@ -4,9 +4,9 @@ import type { Ticket } from '../../domain/ticket.ts'
 import type { Identity } from '../directory/folder.ts'
 import { contains, git, lines, readGit, tryGit } from '../git/host-git.ts'
 import { findSecrets, LONGEST_SHAPE } from '../secret-scan.ts'
-import { LARGEST_OFFER_MB, type Offer, tooLarge } from './offer.ts'
+import { LARGEST_OFFER_MB, MOST_FILES, type Offer, tooLarge } from './offer.ts'
 
-const MOST_OBJECTS = 200_000
+const LONGEST_LISTING = 32_000_000
 const MOST_SUSPECTS = 200
 /** A pack is compressed, so its size alone does not bound a scan. */
 const MOST_UNPACKED_BYTES = 5 * LARGEST_OFFER_MB * 2 ** 20
@@ -25,28 +25,24 @@ export interface NewObject {
   path: string
 }
 
-/** Runs a command over the offer's commits that none of `others` has. */
+/** Lists the offer's commits that none of `others` has. */
 function overNew({ path, head }: Offer, others: string[], args: string[], signal: AbortSignal): Promise<string> {
   const input = `${[head, ...others.map((each) => `^${each}`)].join('\n')}\n`
-  return git(path, [...args, '--stdin'], { input, signal })
+  return readGit(path, [...args, '--stdin'], { input, signal, bounded: true }, async (output) => {
+    let text = ''
+    for await (const piece of output.setEncoding('utf8')) if ((text += piece).length > LONGEST_LISTING) throw tooLarge()
+    return text
+  })
 }
 
 export async function newObjects(offer: Offer, known: string[], signal: AbortSignal): Promise<NewObject[]> {
-  // Trees that name one another many times over are small, yet would list without end.
-  const input = `${[offer.head, ...known.map((each) => `^${each}`)].join('\n')}\n`
-  const listed = await readGit(offer.path, ['rev-list', '--objects', '--stdin'], { input, signal }, async (output) => {
-    let text = ''
-    for await (const piece of output.setEncoding('utf8'))
-      if ((text += piece).length > MOST_OBJECTS * 150) throw tooLarge()
-    return text
-  })
+  const listed = await overNew(offer, known, ['rev-list', '--objects'], signal)
   const format = '--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)'
   const objects = lines(await git(offer.path, ['cat-file', format], { input: listed, signal })).map((line) => {
     const [id = '', type = '', size, ...path] = line.split(' ')
     return { id, type, size: Number(size), path: path.join(' ') }
   })
-  if (objects.length > MOST_OBJECTS || objects.reduce((sum, { size }) => sum + size, 0) > MOST_UNPACKED_BYTES)
-    throw tooLarge()
+  if (objects.reduce((sum, { size }) => sum + size, 0) > MOST_UNPACKED_BYTES) throw tooLarge()
   return objects
 }
 
@@ -96,14 +92,14 @@ export async function refuseWorkflows(offer: Offer, ticket: Ticket, signal: Abor
   if (ticket.mandate.strength === 'explicit') return
   const commits = await overNew(offer, offer.upstream, ['rev-list'], signal)
   const args = ['diff-tree', '--stdin', '-r', '-c', '-z', '--root', '--name-only', '--no-commit-id', '--no-renames']
-  const changed = await readGit(offer.path, args, { input: `${commits}\n`, signal }, async (output) => {
+  const changed = await readGit(offer.path, args, { input: commits, signal, bounded: true }, async (output) => {
     let [rest, count] = ['', 0]
     for await (const piece of output.setEncoding('utf8')) {
       const paths = (rest + piece).split('\0')
       rest = paths.pop() ?? ''
       const hit = paths.find((each) => CI_FILES.some((pattern) => pattern.test(each)))
       if (hit) return hit
-      if ((count += paths.length) > MOST_OBJECTS) throw tooLarge()
+      if ((count += paths.length) > MOST_FILES) throw tooLarge()
     }
     return undefined
   })

@@ -11,7 +11,7 @@ import { holdsSecret, type NewObject, scan } from './checks.ts'
 import { LARGEST_OFFER_MB, type Offer, tooLarge } from './offer.ts'
 
 const LONGEST_POINTER = 200
-const MOST_FILES = 200
+const MOST_LARGE_FILES = 200
 const POINTER = /^(.*)\nversion https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\nsize \d+$/gm
 
 const placeOf = (oid: string) => join('lfs/objects', oid.slice(0, 2), oid.slice(2, 4), oid)
@@ -28,8 +28,8 @@ export async function receiveLargeFiles(
   const blobs = await git(offer.path, ['cat-file', '--batch=%(rest)'], { input, signal })
   const pointers = new Map([...blobs.matchAll(POINTER)].map(([, path = '', oid = '']) => [oid, path]))
   const added = [...pointers].filter(([oid]) => !existsSync(join(mirror.path, placeOf(oid))))
-  if (added.length > MOST_FILES)
-    throw new Refusal('too_large', `At most ${MOST_FILES} new LFS files can be published at once`)
+  if (added.length > MOST_LARGE_FILES)
+    throw new Refusal('too_large', `At most ${MOST_LARGE_FILES} new LFS files can be published at once`)
 
   let limit = LARGEST_OFFER_MB * 2 ** 20
   const received: string[] = []

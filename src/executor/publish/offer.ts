@@ -8,6 +8,7 @@ import { commitAt, git, GitFailure, readGit, tryGit } from '../git/host-git.ts'
 import type { Mirror } from '../git/mirror.ts'
 
 export const LARGEST_OFFER_MB = 100
+export const MOST_FILES = 500_000
 const LONGEST_PATCH = 1_000_000
 const HEAD_REF = 'refs/offer/head'
 
@@ -30,6 +31,15 @@ export async function describeWork(directory: Directory, signal: AbortSignal) {
   return { head: /^[0-9a-f]{40}$/.test(head) ? head : undefined, uncommitted }
 }
 
+/** Trees that name one another many times over are small, yet would fill the disk of whoever checks them out. */
+function refuseEndlessTree(path: string, head: string, signal: AbortSignal): Promise<void> {
+  return readGit(path, ['ls-tree', '-r', '-t', head], { signal }, async (output) => {
+    let files = 0
+    for await (const text of output.setEncoding('latin1'))
+      if ((files += text.split('\n').length - 1) > MOST_FILES) throw tooLarge()
+  })
+}
+
 /** Has the commits packed inside the sandbox, and takes in the pack as one from a stranger. */
 export async function receiveOffer(
   directory: Directory,
@@ -48,13 +58,14 @@ export async function receiveOffer(
   const size = await directory.save(PACK, [head], { file, limit: LARGEST_OFFER_MB * 2 ** 20 }, signal)
   if (size === undefined) throw tooLarge()
   try {
-    await git(path, ['index-pack', '--strict', file], { signal })
+    await git(path, ['index-pack', '--strict', file], { signal, bounded: true })
     await git(path, ['update-ref', HEAD_REF, `${head}^{commit}`])
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error
     throw new Refusal('invalid', `The commits are not sound. ${messageOf(error)}`)
   }
   if ((await commitAt(path, HEAD_REF)) !== head) throw new Refusal('invalid', 'HEAD is not a commit')
+  await refuseEndlessTree(path, head, signal)
   const tips = await git(mirror.path, ['rev-parse', '--branches', '--tags', '--glob=refs/detache[d]'])
   return { path, head, upstream: tips.split('\n').filter(Boolean) }
 }
@@ -62,7 +73,7 @@ export async function receiveOffer(
 export function tooLarge(): Refusal {
   return new Refusal(
     'too_large',
-    `The new commits are over ${LARGEST_OFFER_MB} MB. Leave build output and data out of them.`,
+    `The new commits are too large: the limits are ${LARGEST_OFFER_MB} MB and ${MOST_FILES} files. Leave build output and data out of them.`,
   )
 }
 
@@ -70,12 +81,17 @@ export function tooLarge(): Refusal {
 export async function diffOf({ path, head }: Offer, base: string | undefined, signal: AbortSignal): Promise<Diff> {
   const forkPoint = base && (await tryGit(path, ['merge-base', base, head]))
   const from = forkPoint || (await git(path, ['hash-object', '-t', 'tree', '/dev/null']))
-  return readGit(path, ['diff-tree', '--patch', '--find-renames', from, head], { signal }, async (output) => {
-    let patch = ''
-    for await (const text of output.setEncoding('utf8')) {
-      patch += text
-      if (patch.length > LONGEST_PATCH) return { patch: patch.slice(0, LONGEST_PATCH), truncated: true }
-    }
-    return { patch, truncated: false }
-  })
+  return readGit(
+    path,
+    ['diff-tree', '--patch', '--find-renames', from, head],
+    { signal, bounded: true },
+    async (output) => {
+      let patch = ''
+      for await (const text of output.setEncoding('utf8')) {
+        patch += text
+        if (patch.length > LONGEST_PATCH) return { patch: patch.slice(0, LONGEST_PATCH), truncated: true }
+      }
+      return { patch, truncated: false }
+    },
+  )
 }

@@ -41,7 +41,7 @@ export function describeSituation(
   const latest = ticket.pullRequests.at(-1)
   return paragraphs(
     turn('environment', { variables: variables.join('\n') }),
-    credit && turn('credit', { trailer: inline(credit) }),
+    credit && turn('credit', { trailer: credit }),
     checkoutNote(ticket, checkout, fresh),
     latest &&
       turn(isOpen(latest) ? 'pull-request-open' : 'pull-request-over', {
