@@ -16,7 +16,7 @@ function bearsOn(change: Change, route: ReadRoute, id: string | undefined): bool
   const under = (...paths: string[]) => paths.some((path) => route.startsWith(`GET /api/${path}`))
   switch (change.type) {
     case 'all':
-      return true
+      return under('')
     case 'settings':
     case 'status':
       return under('status', 'sources', 'refused', 'policy', 'settings')

@@ -1,6 +1,7 @@
 import { ChevronRight, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import { formatTally } from '../language/format.ts'
 import { common } from '../language/terms.ts'
 
 interface PageProps {
@@ -45,7 +46,7 @@ export function Section(props: {
       <header className="line">
         <div className="grow">
           <h2>
-            {props.title} {props.count !== undefined && <span className="count">{props.count.toLocaleString()}</span>}
+            {props.title} {props.count !== undefined && <span className="count">{formatTally(props.count)}</span>}
           </h2>
           {props.hint && <p className="muted">{props.hint}</p>}
         </div>
@@ -69,7 +70,7 @@ export function Tabs({ tabs }: { tabs: Tab[] }) {
       {tabs.map(({ href, label, current, count }) => (
         <Link key={href} href={href} aria-current={current ? 'page' : undefined}>
           {label}
-          {count ? <span className="count">{count.toLocaleString()}</span> : null}
+          {count ? <span className="count">{formatTally(count)}</span> : null}
         </Link>
       ))}
     </nav>

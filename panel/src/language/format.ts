@@ -21,6 +21,8 @@ export const formatMoment = (time: number) => exact().format(time)
 export const formatClock = (time: number) => clock().format(time)
 export const formatUtcDay = (time: number) => utcDay().format(time)
 export const formatCount = (count: number) => compact().format(count)
+/** The service stops counting a list at a thousand. */
+export const formatTally = (count: number) => (count < 1000 ? String(count) : '999+')
 export const formatCost = (cost: number) => cost.toFixed(cost < 1 ? 3 : 2)
 
 const MINUTE = 60_000

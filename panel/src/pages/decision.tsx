@@ -8,7 +8,7 @@ import { Prose } from '../components/prose.tsx'
 import { formatMoment } from '../language/format.ts'
 import { common, gateRows, strengths } from '../language/terms.ts'
 import { words } from '../language/words.ts'
-import { DecisionBadge, listingOf, TicketLinks, Verdicts } from '../records/decision.tsx'
+import { DecisionBadge, listingOf, reasonOf, TicketLinks, Verdicts } from '../records/decision.tsx'
 import { EvaluateButton } from '../records/evaluate-button.tsx'
 import { actorName } from '../records/naming.ts'
 
@@ -40,7 +40,7 @@ export default function Decision({ id }: { id: string }) {
                 <DecisionBadge kind={listingOf(decision)} />
                 <TicketLinks ids={decision.ticketIds} />
               </div>
-              <p className="lead plain">{decision.reason}</p>
+              <p className="lead plain">{reasonOf(decision)}</p>
               <dl className="facts">
                 <Fact name={t.thread}>
                   <Link className="link" href={threadPath(decision.threadId)}>

@@ -51,12 +51,12 @@ export function Message({ speaker, at, url, tags, footer, children }: Props) {
             <b className="clip">{speaker.type === 'agent' ? common.agent : actorName(speaker)}</b>
             {tags}
           </div>
-          <Time at={at} />
           {url && (
             <OutsideLink href={url} className="muted quiet-link line" aria-label={common.original}>
               <ArrowUpRight />
             </OutsideLink>
           )}
+          <Time at={at} />
         </div>
         {children}
         {footer && <footer className="stack">{footer}</footer>}

@@ -17,13 +17,14 @@ const t = words({
   allowed: [(count: number) => `${count} on the allowed list`, (count: number) => `允许列表 ${count} 人`],
   refused: ['Refused', '被拒绝的人'],
   refusedHint: [
-    'They addressed the agent and are not on the allowed list. To let one in, copy the id into the Policy.',
+    'They addressed the agent and are not on the allowed list. To let one in, copy their id into the Policy.',
     '他们提及了智能体，但不在允许列表中。如需放行，请把其 id 复制到策略中。',
   ],
   times: [(count: number) => plural(count, 'time'), (count: number) => `${count} 次`],
 })
 
-export const sourceSummary = (source: Source) => `${source.kind} · ${t.allowed(source.allowed)}`
+export const sourceSummary = (source: Source) =>
+  (source.kind === source.name ? '' : `${source.kind} · `) + t.allowed(source.allowed)
 
 export function SourceHealth({ source }: { source: Source }) {
   if (!source.enabled) return <Badge>{t.off}</Badge>

@@ -4,11 +4,16 @@ import {
   CircleDashed,
   CircleDot,
   CircleMinus,
+  CirclePause,
+  CircleQuestionMark,
   CircleSlash,
+  CircleX,
   Clock,
   GitMerge,
+  GitPullRequest,
   GitPullRequestClosed,
   type LucideIcon,
+  ShieldAlert,
 } from 'lucide-react'
 import type { Ticket } from '../../../src/api/types.ts'
 import type { Need, Outcome, Stage } from '../../../src/domain/ticket.ts'
@@ -27,10 +32,24 @@ export const LOOKS: Record<Stage | Outcome, { icon: LucideIcon; tone: Tone }> = 
   stopped: { icon: CircleSlash, tone: 'neutral' },
 }
 
-export const needTone = (need: Need): Tone => (need === 'failed' || need === 'undelivered' ? 'red' : 'amber')
+const NEED_ICONS: Record<Need, LucideIcon> = {
+  question: CircleQuestionMark,
+  publish: ShieldAlert,
+  turns: CirclePause,
+  budget: CirclePause,
+  undelivered: CircleX,
+  unanswered: CircleAlert,
+  review: GitPullRequest,
+  blocked: CircleAlert,
+  failed: CircleX,
+}
+
+export function needLook(need: Need): { icon: LucideIcon; tone: Tone } {
+  return { icon: NEED_ICONS[need], tone: need === 'failed' || need === 'undelivered' ? 'red' : 'amber' }
+}
 
 export function stateOf({ stage, needs: need, outcome }: Ticket) {
-  if (need) return { ...LOOKS['needs-person'], tone: needTone(need), label: needs[need] }
+  if (need) return { ...needLook(need), label: needs[need] }
   if (stage) return { ...LOOKS[stage], label: stages[stage] }
   const ended = outcome ?? 'completed'
   return { ...LOOKS[ended], label: outcomes[ended] }

@@ -5,7 +5,7 @@ import { useRead } from '../api/queries.ts'
 import { Badge } from '../components/badge.tsx'
 import { dispositions, gateRows, strengths } from '../language/terms.ts'
 import { words } from '../language/words.ts'
-import { DecisionBadge, listingOf, TicketLinks, Verdicts } from './decision.tsx'
+import { DecisionBadge, listingOf, reasonOf, TicketLinks, Verdicts } from './decision.tsx'
 import { EvaluateButton } from './evaluate-button.tsx'
 import { Message, TriggerText } from './message.tsx'
 
@@ -25,12 +25,12 @@ function DecisionSummary({ decision, triggerId }: { decision: Decision; triggerI
           <DecisionBadge kind={listingOf(decision)} />
         </Link>
         <TicketLinks ids={decision.ticketIds} />
-        <span>{decision.reason}</span>
+        <span>{reasonOf(decision)}</span>
       </div>
-      {admission && (
+      {admission?.strength && (
         <p className="muted small">
           {t.gate}
-          {strengths[admission.strength ?? 'none']} · {gateRows[admission.row]}
+          {strengths[admission.strength]} · {gateRows[admission.row]}
         </p>
       )}
       <Verdicts rules={decision.rules} />

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { useEffect } from 'react'
+import { useEffect, useState } from 'react'
 import { useLocationProperty } from 'wouter/use-browser-location'
 import { call, hasStatus } from '../api/client.ts'
 import { queryClient, useStatus } from '../api/queries.ts'
@@ -28,7 +28,11 @@ export function App() {
 }
 
 function Entrance(props: { failure: Error | null; onToken: (token: string) => void }) {
-  const { isFetched, error } = useStatus()
-  if (!isFetched) return null
-  return hasStatus(error, 401) ? <SignIn {...props} /> : <Shell />
+  const { isFetched, isFetching, error } = useStatus()
+  // A read under way has no error yet, which must not pass for being signed in.
+  const [signedIn, setSignedIn] = useState<boolean>()
+  const settled = isFetched && !isFetching ? !hasStatus(error, 401) : signedIn
+  if (settled !== signedIn) setSignedIn(settled)
+  if (settled === undefined) return null
+  return settled ? <Shell /> : <SignIn {...props} />
 }

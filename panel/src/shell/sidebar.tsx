@@ -26,18 +26,12 @@ export function Sidebar({ open }: { open: (dialog: DialogName) => void }) {
         Superagent
       </Link>
       <div className="sidebar-tools">
-        <Button icon={SquarePen} aria-label={common.ask} aria-keyshortcuts="c" onClick={() => open('ask')}>
+        <Button icon={SquarePen} aria-label={common.ask} aria-keyshortcuts="C" onClick={() => open('ask')}>
           <span className="wide-only">{common.ask}</span>
-          <kbd className="wide-only" aria-hidden>
-            C
-          </kbd>
         </Button>
         <Link href="/search" className="button ghost" aria-label={common.search} aria-keyshortcuts="/">
           <Search />
           <span className="wide-only">{common.search}</span>
-          <kbd className="wide-only" aria-hidden>
-            /
-          </kbd>
         </Link>
       </div>
       <nav aria-label={t.main}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { Status } from '../../../../src/api/types.ts'
 import type { Usage } from '../../../../src/domain/usage.ts'
 import { Time } from '../../components/time.tsx'
-import { formatClock, formatCount, formatUtcDay } from '../../language/format.ts'
+import { formatClock, formatCount, formatTally, formatUtcDay } from '../../language/format.ts'
 import { words } from '../../language/words.ts'
 import { Bars } from './bars.tsx'
 
@@ -15,8 +15,8 @@ const t = words({
   started: ['started', '启动于'],
   flow: ['Last 24 hours', '最近 24 小时'],
   flowSummary: [
-    (triggers: string, ended: string) => `accepted · ${triggers} heard · ${ended} ended`,
-    (triggers: string, ended: string) => `接单 · ${triggers} 个触发 · ${ended} 个结束`,
+    (triggers: string, ended: string) => `accepted · ${triggers} Triggers · ${ended} ended`,
+    (triggers: string, ended: string) => `个接单 · ${triggers} 个触发 · ${ended} 个结束`,
   ],
   triggers: ['Triggers', '触发'],
   accepted: ['Accepted', '接单'],
@@ -75,11 +75,11 @@ function Load({ status: { load, stages, nodes } }: { status: Status }) {
       <Meter {...load} />
       <dl className="tally small">
         <dt>{t.queued}</dt>
-        <dd>{formatCount(stages.queued)}</dd>
+        <dd>{formatTally(stages.queued)}</dd>
         <dt>{t.evals}</dt>
         <dd>{load.evals}</dd>
         <dt>{t.undecided}</dt>
-        <dd>{formatCount(load.queuedTriggers)}</dd>
+        <dd>{formatTally(load.queuedTriggers)}</dd>
       </dl>
       {nodes.length > 1 && (
         <ul className="nodes small">

@@ -7,9 +7,9 @@ import { AddKey } from './add-key.tsx'
 const t = words({
   scope: ['Where', '接收范围'],
   everywhere: ['Everywhere', '所有范围'],
-  listedUnaddressed: ['Listed, not addressing the agent', '列表内，未提及智能体'],
-  unlistedAddressed: ['Unlisted, addressing the agent', '列表外，提及智能体'],
-  unlistedUnaddressed: ['Unlisted, not addressing it', '列表外，未提及智能体'],
+  listedUnaddressed: ['Listed, no mention', '列表内，未提及智能体'],
+  unlistedAddressed: ['Unlisted, mentions it', '列表外，提及智能体'],
+  unlistedUnaddressed: ['Unlisted, no mention', '列表外，未提及智能体'],
   automatic: ['No sender, such as CI', '无发送者，如 CI'],
   ignore: ['Ignore', '忽略'],
   inferred: ['Inferred', '推断'],

@@ -1,8 +1,8 @@
-import { useMutation } from '@tanstack/react-query'
+import { useQuery } from '@tanstack/react-query'
 import { ArrowRight } from 'lucide-react'
-import { useEffect } from 'react'
-import type { Answer, Settings } from '../../../../src/api/types.ts'
-import { call } from '../../api/client.ts'
+import { useState } from 'react'
+import type { Answer, Body, ReplayLine, Settings } from '../../../../src/api/types.ts'
+import { send } from '../../api/client.ts'
 import { Badge } from '../../components/badge.tsx'
 import { Button } from '../../components/button.tsx'
 import { Dialog } from '../../components/dialog.tsx'
@@ -26,12 +26,34 @@ const t = words({
     (count: number) => `Only the model can judge ${count} of them, which uses tokens.`,
     (count: number) => `其中 ${count} 个只能由模型判断，这会消耗 Token。`,
   ],
+  cutOff: ['The replay was cut off.', '回放被中断。'],
   askModel: ['Ask the model', '询问模型'],
   attach: ['Attach', '附加'],
   'follow-up': ['Follow-up', '后续消息'],
 })
 
 type Difference = Answer<'POST /api/policy/replay'>['differences'][number]
+
+/** Asked for as lines, since a real model may take minutes. Closing the dialog ends it. */
+async function runReplay(
+  body: Body<'POST /api/policy/replay'>,
+  signal: AbortSignal,
+  onProgress: (text: string) => void,
+) {
+  const response = await send('POST /api/policy/replay', { body }, { accept: 'application/x-ndjson', signal })
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader()
+  let rest = ''
+  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split('\n')
+    rest = lines.pop() ?? ''
+    for (const line of lines.filter(Boolean).map((text): ReplayLine => JSON.parse(text))) {
+      if ('result' in line) return line.result
+      if ('error' in line) throw new Error(line.error.message)
+      onProgress(`${line.progress.done}/${line.progress.total}`)
+    }
+  }
+  throw new Error(t.cutOff)
+}
 
 function Outcome({ outcome }: { outcome: Difference['after'] }) {
   return outcome === 'attach' || outcome === 'follow-up' ? (
@@ -43,26 +65,24 @@ function Outcome({ outcome }: { outcome: Difference['after'] }) {
 
 /** What costs nothing is replayed at once. The model is asked only on a second click. */
 export function ReplayDialog({ policy, onClose }: { policy: Settings['policy']; onClose: () => void }) {
-  const {
-    mutate,
-    data,
-    error,
-    isPending,
-    variables: askedModel,
-  } = useMutation({
-    mutationFn: (askModel: boolean) => call('POST /api/policy/replay', { body: { policy, askModel } }),
+  const [modelRuns, setModelRuns] = useState(0)
+  const [progress, setProgress] = useState('')
+  const { data, error, isPending } = useQuery({
+    // Not under a route's name, or every change in the service would run it again.
+    queryKey: ['replay', { policy, modelRuns }],
+    queryFn: ({ signal }) => runReplay({ policy, askModel: modelRuns > 0 }, signal, setProgress),
+    gcTime: 0,
   })
-  useEffect(() => mutate(false), [mutate])
   return (
     <Dialog title={t.title} wide onClose={onClose}>
       <p className="muted">{t.hint}</p>
       <ErrorNotice error={error} />
       <p className="lead" role="status">
-        {isPending ? t.running : data && t.result(data.differences.length, data.replayed)}
+        {isPending ? `${t.running} ${progress}` : data && t.result(data.differences.length, data.replayed)}
       </p>
       {data?.unsettled[0] && (
-        <Notice tone="amber" action={<Button onClick={() => mutate(true)}>{t.askModel}</Button>}>
-          {t.unsettled(data.unsettled.length)} {askedModel && data.unsettled[0].reason}
+        <Notice tone="amber" action={<Button onClick={() => setModelRuns(modelRuns + 1)}>{t.askModel}</Button>}>
+          {t.unsettled(data.unsettled.length)} {modelRuns > 0 && data.unsettled[0].reason}
         </Notice>
       )}
       {data?.differences[0] && (

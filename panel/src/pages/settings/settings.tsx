@@ -21,7 +21,7 @@ const t = words({
   signOut: ['Sign out', '退出登录'],
   file: [
     (file: string) =>
-      `Saved to ${file}, keeping its comments. Commands and the names of secrets are changed in that file only.`,
+      `Saving edits ${file} and keeps its comments. Commands and the names of secrets are changed in that file only.`,
     (file: string) => `保存到 ${file}，并保留其中的注释。命令和密钥的变量名只能在该文件中修改。`,
   ],
 })

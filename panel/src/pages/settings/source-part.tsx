@@ -13,7 +13,7 @@ const t = words({
   allowed: ['Allowed people', '允许的人'],
   bots: ['Listed bots', '列表中的机器人'],
   perLine: ['One a line.', '每行一个。'],
-  botsHint: ['One a line. They can only lead to inferred work.', '每行一个，只能产生推断的工作。'],
+  botsHint: ['One a line. Never explicit.', '每行一个，强度至多为“推断”。'],
   sync: ['Sync the list from', '同步列表自'],
   syncHint: ['Optional: writers, or {"chat": "oc_123"}', '可选：writers 或 {"chat": "oc_123"}'],
   syncNow: ['Sync lists now', '立即同步列表'],
@@ -52,7 +52,7 @@ export function SourcePart({
   return (
     <div className="card padded stack" role="group" aria-label={name}>
       <h3>
-        {name} <span className="count">{kind}</span>
+        {name} {kind !== name && <span className="count">{kind}</span>}
       </h3>
       <div className="fields">
         {list('allowed', t.perLine)}

@@ -32,12 +32,13 @@ export function SourcesForm({ settings }: { settings: Settings }) {
           const values = draft.value[name] ?? inFile
           const set = (key: string, value: unknown) =>
             draft.edit({ ...draft.value, [name]: { ...values, [key]: value } })
+          const inFileOnly = fixed.filter((key) => key !== 'kind')
           const fields = Object.entries((schema as Schema).properties ?? {}).filter(([key]) => key !== 'enabled')
           return (
             <div key={name} className="card padded stack" role="group" aria-label={name}>
               <div className="line">
                 <h2 className="grow">
-                  {name} <span className="count">{kind}</span>
+                  {name} {kind !== name && <span className="count">{kind}</span>}
                 </h2>
                 <Checkbox
                   label={t.enabled}
@@ -58,10 +59,10 @@ export function SourcesForm({ settings }: { settings: Settings }) {
                   ))}
                 </div>
               )}
-              {fixed.length > 0 && (
+              {inFileOnly.length > 0 && (
                 <p className="muted small">
                   {t.fixed}
-                  {fixed.join(', ')}
+                  {inFileOnly.join(', ')}
                 </p>
               )}
             </div>

@@ -35,7 +35,10 @@ const REPORT_TONES = {
 } as const
 const ICONS = { resumed: Play, retried: RotateCw, approved: Check }
 
-export function lookOf(happening: Extract<TimelineEntry, { type: 'history' }>['happening']): EventLook {
+export function lookOf(
+  happening: Extract<TimelineEntry, { type: 'history' }>['happening'],
+  unsaid: (text: string) => string,
+): EventLook {
   switch (happening.type) {
     case 'reported': {
       const { status, summary } = happening
@@ -43,7 +46,7 @@ export function lookOf(happening: Extract<TimelineEntry, { type: 'history' }>['h
         icon: Flag,
         tone: REPORT_TONES[status],
         title: t.reported(reports[status]),
-        detail: <CodeText text={summary} />,
+        detail: <CodeText text={unsaid(summary)} />,
       }
     }
     case 'published':

@@ -38,6 +38,7 @@ function grounds({ strength, sender, rules, received: { source } }: Ticket['mand
 
 export function Mandate({
   ticket: {
+    title,
     mandate,
     mandateStatus,
     decisionIds: [accept],
@@ -60,7 +61,10 @@ export function Mandate({
         <p className="muted">
           {grounds(mandate)} {mandateStatus !== 'standing' && <b>{t[mandateStatus]}</b>}
         </p>
-        <Prose text={mandate.scope} shownAtFirst={400} />
+        <Prose
+          text={mandate.scope.startsWith(`${title}\n`) ? mandate.scope.slice(title.length) : mandate.scope}
+          shownAtFirst={400}
+        />
       </div>
     </section>
   )

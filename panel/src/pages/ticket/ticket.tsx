@@ -9,7 +9,7 @@ import { common, needs } from '../../language/terms.ts'
 import { words } from '../../language/words.ts'
 import { NeedAction, wantedBy } from '../../records/need.tsx'
 import { RetryButton, StopButton, TicketComposer } from '../../records/ticket-actions.tsx'
-import { needTone, TicketState } from '../../records/ticket-state.tsx'
+import { needLook, TicketState } from '../../records/ticket-state.tsx'
 import { Details } from './details.tsx'
 import { Diff } from './diff.tsx'
 import { Mandate } from './mandate.tsx'
@@ -41,7 +41,7 @@ export default function Ticket({ id, tab }: { id: string; tab?: string }) {
     >
       <Loaded query={query}>
         {(ticket) => (
-          <div className="with-aside">
+          <div className={current === 'diff' ? undefined : 'with-aside'}>
             <div className="stack roomy">
               <div className="line wrap">
                 <h2 className="headline">{ticket.title}</h2>
@@ -55,7 +55,7 @@ export default function Ticket({ id, tab }: { id: string; tab?: string }) {
               {current === 'diff' && <Diff id={id} />}
               {ticket.mandateStatus === 'standing' && ticket.needs !== 'question' && <TicketComposer ticket={ticket} />}
             </div>
-            <Details ticket={ticket} />
+            {current !== 'diff' && <Details ticket={ticket} />}
           </div>
         )}
       </Loaded>
@@ -68,8 +68,8 @@ function Actions({ ticket }: { ticket: TicketDetail }) {
   if (ticket.mandateStatus !== 'standing') return null
   return (
     <>
-      {(!ticket.needs || ticket.needs === 'review') && <RetryButton ticket={ticket} />}
-      <StopButton ticket={ticket} />
+      {ticket.state === 'open' && !ticket.needs && <RetryButton ticket={ticket} />}
+      <StopButton ticket={ticket} look={ticket.state === 'ended' ? 'ghost' : undefined} />
     </>
   )
 }
@@ -78,7 +78,7 @@ function Needs({ ticket }: { ticket: TicketDetail }) {
   return (
     <>
       {wantedBy(ticket).map(({ need, text }) => (
-        <Notice key={need} tone={needTone(need)} action={<NeedAction ticket={ticket} need={need} />}>
+        <Notice key={need} {...needLook(need)} action={<NeedAction ticket={ticket} need={need} />}>
           <b>{needs[need]}</b>
           <Prose text={text} />
         </Notice>

@@ -1,4 +1,4 @@
-import { CircleAlert, Eye, GitPullRequest, Info, Play, Scale, Wrench, Zap } from 'lucide-react'
+import { Eye, GitPullRequest, Info, Play, Scale, Wrench, Zap } from 'lucide-react'
 import type { TimelineEntry, Write } from '../../../../src/api/types.ts'
 import { Badge } from '../../components/badge.tsx'
 import { CodeText } from '../../components/code-text.tsx'
@@ -9,7 +9,7 @@ import { common, needs } from '../../language/terms.ts'
 import { words } from '../../language/words.ts'
 import { Message, TriggerText, WriteState } from '../../records/message.tsx'
 import { attentionText } from '../../records/need.tsx'
-import { needTone } from '../../records/ticket-state.tsx'
+import { needLook } from '../../records/ticket-state.tsx'
 import { Event } from './event.tsx'
 import { lookOf } from './happening.tsx'
 
@@ -33,28 +33,22 @@ const t = words({
 
 type Of<Type> = Extract<TimelineEntry, { type: Type }>
 
-export function Entry({ entry }: { entry: TimelineEntry }) {
+/** `unsaid` drops a text that also went out as a message, so that the timeline says each thing once. */
+export function Entry({ entry, unsaid }: { entry: TimelineEntry; unsaid: (text: string) => string }) {
   switch (entry.type) {
     case 'input':
       return <InputEntry {...entry} />
     case 'write':
       return <WriteEntry write={entry.write} at={entry.at} />
     case 'history':
-      return <Event {...lookOf(entry.happening)} at={entry.at} />
+      return <Event {...lookOf(entry.happening, unsaid)} at={entry.at} />
     case 'assignment':
       return <AssignmentEntry {...entry} />
     case 'attention': {
       const { kind, clearedAt } = entry.attention
-      const detail = <CodeText text={attentionText(entry.attention)} />
-      return (
-        <Event
-          icon={CircleAlert}
-          tone={clearedAt ? 'neutral' : needTone(kind)}
-          title={needs[kind]}
-          detail={detail}
-          at={entry.at}
-        />
-      )
+      const { icon, tone } = needLook(kind)
+      const detail = <CodeText text={unsaid(attentionText(entry.attention))} />
+      return <Event icon={icon} tone={clearedAt ? 'neutral' : tone} title={needs[kind]} detail={detail} at={entry.at} />
     }
   }
 }
@@ -75,7 +69,7 @@ function InputEntry({ input: { content, state, founding, stranger }, at }: Of<'i
         return (
           <Event
             icon={Zap}
-            title=""
+            title={trigger.actor.type === 'none' ? '' : trigger.actor.name}
             detail={
               <OutsideLink className="quiet-link" href={trigger.url}>
                 <CodeText text={title} />

@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from '@tanstack/react-query'
-import type { Ticket } from '../../../../src/api/types.ts'
+import type { Ticket, TimelineEntry } from '../../../../src/api/types.ts'
 import { call } from '../../api/client.ts'
 import { Button } from '../../components/button.tsx'
 import { Loaded } from '../../components/loaded.tsx'
@@ -20,16 +20,23 @@ export function Timeline({ ticket: { id } }: { ticket: Ticket }) {
       {({ pages }) => (
         <>
           {timeline.hasNextPage && <Button onClick={() => void timeline.fetchNextPage()}>{common.earlier}</Button>}
-          <ol className="timeline">
-            {pages
-              .flatMap(({ items }) => items)
-              .toReversed()
-              .map((entry) => (
-                <Entry key={entry.id} entry={entry} />
-              ))}
-          </ol>
+          <Entries entries={pages.flatMap(({ items }) => items).toReversed()} />
         </>
       )}
     </Loaded>
+  )
+}
+
+function Entries({ entries }: { entries: TimelineEntry[] }) {
+  const messages = entries.flatMap((entry) =>
+    entry.type === 'write' && entry.write.content.type === 'message' ? entry.write.content.text : [],
+  )
+  const unsaid = (text: string) => (messages.some((message) => message.includes(text)) ? '' : text)
+  return (
+    <ol className="timeline">
+      {entries.map((entry) => (
+        <Entry key={entry.id} entry={entry} unsaid={unsaid} />
+      ))}
+    </ol>
   )
 }

@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { Brain, ChevronRight, Inbox, Info, type LucideIcon, SquareTerminal, Wrench } from 'lucide-react'
 import { useState } from 'react'
 import type { Answer, Ticket } from '../../../../src/api/types.ts'
@@ -26,18 +26,22 @@ const t = words({
 const ROUTE = 'GET /api/tickets/{id}/transcript'
 const PAGE = 200
 
-type Read = Answer<typeof ROUTE>
-type Entry = Read['items'][number]
+type Entry = Answer<typeof ROUTE>['items'][number]
 
-/** A transcript only grows, so each read goes on from where the last one ended. */
-async function readOn(id: string): Promise<Read> {
-  const known = queryClient.getQueryData<Read>([ROUTE, { id }])
-  const items = [...(known?.items ?? [])]
-  for (let cursor = known?.next; ;) {
-    const page: Read = await call(ROUTE, { id, query: { cursor, limit: PAGE } })
-    items.push(...page.items)
-    if (page.items.length < PAGE) return { items, next: page.next }
-    cursor = page.next
+interface Read extends Answer<typeof ROUTE> {
+  /** Nothing comes before `items`. */
+  whole: boolean
+}
+
+/** A transcript only grows, so each read goes on from where the last one ended. With no `from`, it opens at its end. */
+async function readOn(request: { id: string; from?: string }): Promise<Read> {
+  const { id, from } = request
+  let read = queryClient.getQueryData<Read>([ROUTE, request])
+  for (;;) {
+    const { items, next } = await call(ROUTE, { id, query: { cursor: read?.next ?? from, limit: PAGE } })
+    const last = items.length < PAGE
+    read = { items: [...(read?.items ?? []), ...items], next, whole: read?.whole ?? (last || from !== undefined) }
+    if (last) return read
   }
 }
 
@@ -58,18 +62,24 @@ function stepsOf(entries: Entry[]) {
 }
 
 export function Transcript({ ticket: { id, stage } }: { ticket: Ticket }) {
-  const query = useQuery({ queryKey: [ROUTE, { id }], queryFn: () => readOn(id), structuralSharing: false })
   const [shown, setShown] = useState(PAGE)
+  const request = { id, from: shown > PAGE ? '0' : undefined }
+  const query = useQuery({
+    queryKey: [ROUTE, request],
+    queryFn: () => readOn(request),
+    structuralSharing: false,
+    placeholderData: keepPreviousData,
+  })
   return (
     <Loaded query={query}>
-      {({ items }) => {
+      {({ items, whole }) => {
         if (items.length === 0) return <Empty icon={SquareTerminal} title={t.none} hint={t.hint} />
         const steps = stepsOf(items)
         const first = Math.max(0, steps.length - shown)
         return (
           <div className="card transcript" role="log" aria-label={t.transcript} tabIndex={0}>
             <div>
-              {first > 0 && (
+              {(first > 0 || !whole) && (
                 <Button look="ghost" onClick={() => setShown(shown + PAGE)}>
                   {common.earlier}
                 </Button>
@@ -89,14 +99,26 @@ export function Transcript({ ticket: { id, stage } }: { ticket: Ticket }) {
 const ICONS: Partial<Record<Entry['kind'], LucideIcon>> = { input: Inbox, thought: Brain, host: Info }
 const GIST = 200
 
-/** A call is known by its command, path or summary: the first text among its arguments. */
-function gistOf({ kind, text }: Entry): string {
-  const argument =
-    kind === 'tool-call' &&
-    /^\{.*?"(?:command|summary|text|title|file_path|path)":\s*"((?:[^"\\]|\\.)*)/s.exec(text.slice(0, 2 * GIST))
-  return argument
-    ? (argument[1] ?? '').replace(/\\(.)/g, (_, escaped: string) => (/[nt]/.test(escaped) ? ' ' : escaped))
-    : text.slice(0, GIST)
+/** The arguments of a call, unless they were too long to be kept whole. */
+function argumentsOf({ kind, text }: Entry): [string, string][] | undefined {
+  if (kind !== 'tool-call') return undefined
+  try {
+    return Object.entries(JSON.parse(text)).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? value : JSON.stringify(value),
+    ])
+  } catch {
+    return undefined
+  }
+}
+
+const TELLING = /^(?:command|summary|text|title|file_path|path|pattern|resource)$/
+
+/** A call is known by its command or the like, and an Input by the words that it quotes. */
+function gistOf(entry: Entry): string {
+  const telling = argumentsOf(entry)?.find(([name]) => TELLING.test(name))?.[1]
+  const quoted = entry.kind === 'input' ? /<quoted [^>]*>([^<]+)/.exec(entry.text)?.[1] : undefined
+  return (telling ?? quoted ?? entry.text).slice(0, GIST)
 }
 
 function Step({ entry, result }: { entry: Entry; result?: Entry }) {
@@ -109,12 +131,19 @@ function Step({ entry, result }: { entry: Entry; result?: Entry }) {
       <summary className="line">
         <ChevronRight className="chevron" />
         <Icon data-tone="neutral" />
-        <span className="name strong">{called ? tool?.replace(/^mcp__\w+?__/, '') : t[kind]}</span>
+        <span className="name strong">{called ? tool : t[kind]}</span>
         <span className={`muted clip grow ${called ? 'mono' : ''}`}>{gistOf(entry)}</span>
         {(result ?? entry).failed && <Badge tone="red">{t.failed}</Badge>}
         <span className="muted small name wide-only">{formatClock(at)}</span>
       </summary>
-      <pre>{text}</pre>
+      <pre>
+        {argumentsOf(entry)?.map(([name, value]) => (
+          <div key={name}>
+            <span className="muted">{name}: </span>
+            {value}
+          </div>
+        )) ?? text}
+      </pre>
       {result && <pre>{result.text}</pre>}
     </details>
   )

@@ -1,0 +1,67 @@
+/** The made-up team of the example, in each language. A piece of work is a title, a request and what the agent says. */
+export const EXAMPLE_WORDS = {
+  en: {
+    rule: 'Fix a reported typo in existing text.',
+    merged: [
+      'slugify keeps every space after the first',
+      'Please fix this, and add a test.',
+      'Fixed, with a test for titles of several words.',
+    ],
+    completed: [
+      'Why is the nightly build slow?',
+      'Why is the nightly build slow?',
+      'The dependency cache misses on every run, as its key holds the date.',
+    ],
+    review: [
+      'Retry uploads that time out',
+      'Retry three times, with backoff.',
+      'Uploads now retry three times with backoff. All 48 tests pass.',
+    ],
+    question: [
+      'Move the docs site to the new domain',
+      'Can you take this one?',
+      'Should the old addresses redirect permanently, or only until the next release?',
+    ],
+    blocked: [
+      'Upgrade the image library to 4.0',
+      'Please upgrade it.',
+      'Version 4.0 needs libvips 8.16, and the CI image has 8.14.',
+    ],
+    held: ['Typo in the install guide', 'The guide says "recieve" in its second step.', 'Corrected the spelling.'],
+    waiting: [
+      'Stop the cache test from failing at midnight',
+      'Make it independent of the clock.',
+      'Pushed a fix, and waiting for CI.',
+    ],
+    working: [
+      'Export reports as CSV',
+      'Add it next to the JSON export.',
+      'I will read how the JSON export is wired first.',
+    ],
+    observed: ['Typo on the pricing page', '"Anual" should be "Annual".'],
+    ignored: ['Dark mode for the dashboard?', 'It would be nice to have one some day.'],
+    followUp: 'Thanks. Does it also cope with tabs?',
+    answer: 'Yes: any run of white space becomes one hyphen.',
+    matches: 'It reports one misspelt word in existing text.',
+    misses: 'It proposes a feature, and reports no typo.',
+    chatter: 'Deployed to staging.',
+  },
+  zh: {
+    rule: '修正现有文字中被指出的错别字。',
+    merged: ['slugify 只替换了第一个空格', '请修复这个问题，并补上测试。', '已修复，并为多个单词的标题补了测试。'],
+    completed: ['每晚的构建为什么变慢了？', '每晚的构建为什么变慢了？', '依赖缓存的键里带有日期，所以每次都没有命中。'],
+    review: ['上传超时后自动重试', '重试三次，逐次退避。', '上传现在会退避重试三次，48 个测试全部通过。'],
+    question: ['把文档站迁移到新域名', '这个交给你可以吗？', '旧地址需要永久重定向，还是只保留到下个版本？'],
+    blocked: ['把图像库升级到 4.0', '请升级一下。', '4.0 需要 libvips 8.16，而 CI 镜像里是 8.14。'],
+    held: ['安装指南里有错别字', '第二步把“登录”写成了“登陆”。', '已改正错别字。'],
+    waiting: ['缓存测试总在午夜失败', '让它不再依赖时钟。', '已推送修复，正在等待 CI。'],
+    working: ['支持把报表导出为 CSV', '放在 JSON 导出的旁边。', '我先看看 JSON 导出是怎么实现的。'],
+    observed: ['价格页有错别字', '“按年付废”应为“按年付费”。'],
+    ignored: ['仪表盘能支持深色模式吗？', '希望以后能加上。'],
+    followUp: '谢谢。制表符也能处理吗？',
+    answer: '可以，连续的空白都会变成一个连字符。',
+    matches: '指出了现有文字中的一个错别字。',
+    misses: '这是功能建议，并未指出错别字。',
+    chatter: '已部署到预发环境。',
+  },
+}
