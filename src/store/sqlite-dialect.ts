@@ -37,6 +37,23 @@ class CachingConnection implements DatabaseConnection {
   }
 }
 
+class Compiler extends SqliteQueryCompiler {
+  /**
+   * SQLite looks at the value of a bare `?` when it plans a limit or weighs a partial index, and then prepares the
+   * statement anew on every run. It does not look through a `+`, which changes no value of any type.
+   */
+  protected override getCurrentParameterPlaceholder(): string {
+    return '+?'
+  }
+}
+
+/** A statement runs to its end at once, so queries need not queue for the connection. */
+class UnlockedAdapter extends SqliteAdapter {
+  override get supportsMultipleConnections(): boolean {
+    return true
+  }
+}
+
 export function kyselyOn(database: Database): Db {
   const connection = new CachingConnection(database)
   const nothing = async () => {}
@@ -53,8 +70,8 @@ export function kyselyOn(database: Database): Db {
   return new Kysely({
     dialect: {
       createDriver: () => driver,
-      createAdapter: () => new SqliteAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createAdapter: () => new UnlockedAdapter(),
+      createQueryCompiler: () => new Compiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
   })

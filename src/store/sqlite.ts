@@ -8,6 +8,8 @@ import { SharedCommits } from './shared-commits.ts'
 import { kyselyOn } from './sqlite-dialect.ts'
 import type { Store } from './store.ts'
 
+export const WRITER_PRAGMAS = 'pragma journal_mode = wal; pragma synchronous = full; pragma temp_store = memory'
+
 export function databaseFile(stateDir: string): string {
   return join(stateDir, 'superagent.db')
 }
@@ -27,7 +29,7 @@ export async function openSqlite(stateDir: string): Promise<Store> {
     // The operating system holds this lock for us, so it goes with the process however that ends.
     connect(join(stateDir, 'lock'), { timeout: 0 }).exec('pragma journal_mode = memory; begin exclusive')
     const writer = connect(file)
-    writer.exec('pragma journal_mode = wal; pragma synchronous = full; pragma temp_store = memory')
+    writer.exec(WRITER_PRAGMAS)
     const listeners = new ChangeListeners()
     const commits = new SharedCommits(writer, listeners)
     const store: Store = {

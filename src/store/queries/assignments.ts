@@ -1,6 +1,7 @@
 import type { Selectable } from 'kysely'
 import type { AssignmentId, TicketId } from '../../domain/ids.ts'
 import type { Assignment } from '../../domain/ticket.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 
@@ -33,8 +34,10 @@ export async function findAssignment(db: Db, id: AssignmentId): Promise<Assignme
   return row && assignmentOf(row)
 }
 
+const selectLive = compiledOnce((db, { ticketId }: { ticketId: TicketId }) => live(db).where('ticketId', '=', ticketId))
+
 export async function liveAssignment(db: Db, ticketId: TicketId): Promise<Assignment | undefined> {
-  const row = await live(db).where('ticketId', '=', ticketId).executeTakeFirst()
+  const [row] = await selectLive(db, { ticketId })
   return row && assignmentOf(row)
 }
 

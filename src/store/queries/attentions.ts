@@ -1,5 +1,6 @@
 import type { TicketId } from '../../domain/ids.ts'
 import type { Attention } from '../../domain/ticket.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 
 export async function insertAttention(db: Db, attention: Omit<Attention, 'id'>): Promise<Attention> {
@@ -7,15 +8,13 @@ export async function insertAttention(db: Db, attention: Omit<Attention, 'id'>):
   return { ...attention, id }
 }
 
+const selectOpen = compiledOnce((db, { ticketId }: { ticketId: TicketId }) =>
+  db.selectFrom('attentions').selectAll().where('ticketId', '=', ticketId).where('clearedAt', 'is', null),
+)
+
 /** At most one of each kind, oldest first. */
 export async function openAttentions(db: Db, ticketId: TicketId): Promise<Attention[]> {
-  const rows = await db
-    .selectFrom('attentions')
-    .selectAll()
-    .where('ticketId', '=', ticketId)
-    .where('clearedAt', 'is', null)
-    .execute()
-  return rows.sort((a, b) => a.id - b.id)
+  return (await selectOpen(db, { ticketId })).sort((a, b) => a.id - b.id)
 }
 
 export async function markCleared(db: Db, id: number, clearedAt: number): Promise<void> {

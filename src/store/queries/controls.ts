@@ -1,9 +1,12 @@
 import type { Policy } from '../../domain/policy.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 
+const selectControls = compiledOnce((db) => db.selectFrom('controls').select(['policyVersion', 'paused']))
+
 export async function readControls(db: Db): Promise<{ policyVersion: string | null; paused: boolean }> {
-  const row = await db.selectFrom('controls').select(['policyVersion', 'paused']).executeTakeFirstOrThrow()
-  return { policyVersion: row.policyVersion, paused: row.paused === 1 }
+  const [row] = await selectControls(db, {})
+  return { policyVersion: row?.policyVersion ?? null, paused: row?.paused === 1 }
 }
 
 export async function setPaused(db: Db, paused: boolean): Promise<void> {

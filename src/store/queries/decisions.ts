@@ -2,21 +2,22 @@ import type { Decision } from '../../domain/decision.ts'
 import { refusesSender } from '../../domain/gate.ts'
 import type { DecisionId, ThreadId } from '../../domain/ids.ts'
 import type { Trigger } from '../../domain/trigger.ts'
+import { insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
 
 export function decisionOf(row: { body: string }): Decision {
   return JSON.parse(row.body)
 }
 
+const insertRow = insertionInto('decisions')
+const insertCitation = insertionInto('citations')
+
 export async function insertDecision(db: Db, decision: Decision, cited: Trigger[]): Promise<void> {
   const { id, threadId, at } = decision
   const listing = decision.wouldAccept ? 'would-accept' : decision.kind
   const refused = cited.some((trigger, index) => refusesSender(trigger, decision.triggers[index])) ? 1 : null
-  await db
-    .insertInto('decisions')
-    .values({ id, threadId, listing, refused, at, body: JSON.stringify(decision) })
-    .execute()
-  for (const { seq } of cited) await db.insertInto('citations').values({ triggerSeq: seq, decisionId: id }).execute()
+  await insertRow(db, { id, threadId, listing, refused, at, body: JSON.stringify(decision) })
+  for (const { seq } of cited) await insertCitation(db, { triggerSeq: seq, decisionId: id })
 }
 
 export async function findDecision(db: Db, id: DecisionId): Promise<Decision | undefined> {

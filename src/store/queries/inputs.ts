@@ -1,6 +1,7 @@
-import { type Selectable, sql } from 'kysely'
+import type { Selectable } from 'kysely'
 import type { ThreadId, TicketId, TriggerId } from '../../domain/ids.ts'
 import type { Input, InputContent, Standing, Wake } from '../../domain/input.ts'
+import { compiledOnce, insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 
@@ -13,6 +14,8 @@ export function inputOf(row: Selectable<Tables['inputs']>): Input {
 
 const of = (db: Db, ticketId: TicketId) => db.selectFrom('inputs').selectAll('inputs').where('ticketId', '=', ticketId)
 
+const insertRow = insertionInto('inputs')
+
 export async function insertInput(
   db: Db,
   ticketId: TicketId,
@@ -22,7 +25,7 @@ export async function insertInput(
 ): Promise<void> {
   const triggerId = content.kind === 'trigger' ? content.triggerId : null
   const body = JSON.stringify({ content, ...standing })
-  await db.insertInto('inputs').values({ ticketId, triggerId, state: 'unread', wake, createdAt, body }).execute()
+  await insertRow(db, { ticketId, triggerId, state: 'unread', wake, createdAt, body })
 }
 
 export async function inputsOfTrigger(db: Db, triggerId: TriggerId): Promise<Input[]> {
@@ -50,14 +53,17 @@ export async function latestInputs(db: Db, ticketId: TicketId, limit: number): P
   return (await of(db, ticketId).orderBy('id', 'desc').limit(limit).execute()).reverse().map(inputOf)
 }
 
+const STARTING_WAKES = ['steer', 'turn', 'awaited', 'slow'] as const
+
+const probeWakes = compiledOnce((db, { ticketId }: { ticketId: TicketId }) => {
+  const unread = of(db, ticketId).where('state', '=', 'unread')
+  return db.selectNoFrom((eb) => STARTING_WAKES.map((wake) => eb.exists(unread.where('wake', '=', wake)).as(wake)))
+})
+
 /** One probe of the index for each kind that can start a turn, however many Inputs are unread. */
 export async function unreadWakes(db: Db, ticketId: TicketId): Promise<Set<Wake>> {
-  const { rows } = await sql<{ wake: Wake }>`
-    with kinds (wake) as (values ('steer'), ('turn'), ('awaited'), ('slow'))
-    select wake from kinds where exists (
-      select 1 from inputs where "ticketId" = ${ticketId} and state = 'unread' and inputs.wake = kinds.wake
-    )`.execute(db)
-  return new Set(rows.map((row) => row.wake))
+  const [found] = await probeWakes(db, { ticketId })
+  return new Set(STARTING_WAKES.filter((wake) => found?.[wake]))
 }
 
 export async function setInputState(db: Db, id: number, state: State, handBackReason?: string): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Insertable, Selectable } from 'kysely'
 import type { EvalId, ThreadId } from '../../domain/ids.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 
@@ -12,8 +13,10 @@ export async function insertQueued(db: Db, entry: Insertable<Tables['queued']>):
   await db.insertInto('queued').values(entry).execute()
 }
 
+const selectOne = compiledOnce((db, { threadId }: { threadId: ThreadId }) => on(db, threadId).select('id').limit(1))
+
 export async function hasQueued(db: Db, threadId: ThreadId): Promise<boolean> {
-  return (await on(db, threadId).select('id').limit(1).executeTakeFirst()) !== undefined
+  return (await selectOne(db, { threadId })).length > 0
 }
 
 export function queuedOn(db: Db, threadId: ThreadId): Promise<Queued[]> {

@@ -1,6 +1,7 @@
 import type { Selectable } from 'kysely'
 import { type ThreadId, threadParts, type TicketId } from '../../domain/ids.ts'
 import type { Subscriber, Subscription } from '../../domain/subscription.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 import { ticketOf } from './tickets.ts'
@@ -35,9 +36,13 @@ export async function deleteSubscription(db: Db, { threadId, ticketId }: Subscri
   await db.deleteFrom('subscriptions').where('threadId', '=', threadId).where('ticketId', '=', ticketId).execute()
 }
 
+const selectSubscribers = compiledOnce((db, { threadId }: { threadId: ThreadId }) =>
+  subscribers(db).where('threadId', '=', threadId).orderBy('seq'),
+)
+
 /** Every Ticket on the Thread, ended ones too, oldest first. */
 export async function subscribersOf(db: Db, threadId: ThreadId): Promise<Subscriber[]> {
-  return (await subscribers(db).where('threadId', '=', threadId).orderBy('seq').execute()).map(subscriberOf)
+  return (await selectSubscribers(db, { threadId })).map(subscriberOf)
 }
 
 /** Newest first. */

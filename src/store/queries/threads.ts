@@ -1,11 +1,11 @@
 import { sql } from 'kysely'
 import type { ThreadId } from '../../domain/ids.ts'
 import type { Thread } from '../../domain/trigger.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 
-/** A title or address that is not given stays as it was. */
-export async function touchThread(db: Db, thread: Thread): Promise<void> {
-  await db
+const upsertThread = compiledOnce((db, thread: Thread) =>
+  db
     .insertInto('threads')
     .values(thread)
     .onConflict((conflict) =>
@@ -14,8 +14,12 @@ export async function touchThread(db: Db, thread: Thread): Promise<void> {
         title: sql`coalesce(excluded.title, threads.title)`,
         url: sql`coalesce(excluded.url, threads.url)`,
       }),
-    )
-    .execute()
+    ),
+)
+
+/** A title or address that is not given stays as it was. */
+export async function touchThread(db: Db, thread: Thread): Promise<void> {
+  await upsertThread(db, thread)
 }
 
 export function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {
@@ -36,8 +40,12 @@ export async function markPushed(db: Db, id: ThreadId): Promise<void> {
   await db.updateTable('threads').set({ pushed: 1 }).where('id', '=', id).execute()
 }
 
+const selectPushed = compiledOnce((db, { id }: { id: ThreadId }) =>
+  db.selectFrom('threads').select('pushed').where('id', '=', id),
+)
+
 export async function wasPushed(db: Db, id: ThreadId): Promise<boolean> {
-  const row = await db.selectFrom('threads').select('pushed').where('id', '=', id).executeTakeFirst()
+  const [row] = await selectPushed(db, { id })
   return row?.pushed === 1
 }
 

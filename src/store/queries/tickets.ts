@@ -1,5 +1,6 @@
 import type { TicketId } from '../../domain/ids.ts'
 import type { Ticket } from '../../domain/ticket.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import { indexTicket } from './search.ts'
 
@@ -25,12 +26,18 @@ export async function insertTicket(db: Db, ticket: Ticket): Promise<void> {
   await indexTicket(db, seq, `${ticket.title}\n${ticket.mandate.scope}`)
 }
 
+const updateRow = compiledOnce((db, { id, ...columns }: { id: TicketId } & ReturnType<typeof changingColumns>) =>
+  db.updateTable('tickets').set(columns).where('id', '=', id),
+)
+
 export async function saveTicket(db: Db, ticket: Ticket): Promise<void> {
-  await db.updateTable('tickets').set(changingColumns(ticket)).where('id', '=', ticket.id).execute()
+  await updateRow(db, { id: ticket.id, ...changingColumns(ticket) })
 }
 
+const selectById = compiledOnce((db, { id }: { id: TicketId }) => tickets(db).where('id', '=', id))
+
 export async function findTicket(db: Db, id: TicketId): Promise<Ticket | undefined> {
-  const row = await tickets(db).where('id', '=', id).executeTakeFirst()
+  const [row] = await selectById(db, { id })
   return row && ticketOf(row)
 }
 

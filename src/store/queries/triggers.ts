@@ -1,7 +1,10 @@
+import type { Insertable } from 'kysely'
 import type { ThreadId, TriggerId } from '../../domain/ids.ts'
 import { chatOf } from '../../domain/subscription.ts'
 import type { Actor, Trigger } from '../../domain/trigger.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
+import type { Tables } from '../tables.ts'
 
 /** All that is kept of an event that its Source filtered. */
 export interface Filtered {
@@ -20,21 +23,25 @@ export function triggerOf(row: { seq: number; body: string }): Trigger {
 
 const triggers = (db: Db) => db.selectFrom('triggers').select(['seq', 'body'])
 
+const insertUnlessStored = compiledOnce((db, row: Insertable<Tables['triggers']>) =>
+  db
+    .insertInto('triggers')
+    .values(row)
+    .onConflict((conflict) => conflict.column('id').doNothing())
+    .returning('seq'),
+)
+
 /** Answers nothing when the Trigger is already stored. */
 export async function insertTrigger(db: Db, trigger: Omit<Trigger, 'seq'>): Promise<Trigger | undefined> {
   const [threadId, ...others] = trigger.threadIds
-  const row = await db
-    .insertInto('triggers')
-    .values({
-      id: trigger.id,
-      threadId,
-      chat: chatOf(trigger),
-      receivedAt: trigger.receivedAt,
-      body: JSON.stringify(trigger),
-    })
-    .onConflict((conflict) => conflict.column('id').doNothing())
-    .returning('seq')
-    .executeTakeFirst()
+  const { id, receivedAt } = trigger
+  const [row] = await insertUnlessStored(db, {
+    id,
+    threadId,
+    chat: chatOf(trigger),
+    receivedAt,
+    body: JSON.stringify(trigger),
+  })
   if (!row) return undefined
   for (const other of others) {
     await db.insertInto('correlations').values({ threadId: other, triggerSeq: row.seq, primaryId: threadId }).execute()

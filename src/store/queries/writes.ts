@@ -1,6 +1,8 @@
 import type { ThreadId, TicketId, WriteId } from '../../domain/ids.ts'
 import type { Write } from '../../domain/write.ts'
+import { compiledOnce, insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
+import type { Tables } from '../tables.ts'
 
 export function writeOf(row: { body: string }): Write {
   return JSON.parse(row.body)
@@ -9,44 +11,39 @@ export function writeOf(row: { body: string }): Write {
 const UNSENT = ['pending', 'sending'] as const
 const writes = (db: Db) => db.selectFrom('writes').select('body')
 
+const insertRow = insertionInto('writes')
+
 export async function insertWrite(db: Db, write: Write): Promise<void> {
-  const { id, ticketId, state, createdAt } = write
-  await db
-    .insertInto('writes')
-    .values({
-      id,
-      threadId: write.channel.threadId,
-      ticketId,
-      type: write.content.type,
-      state,
-      createdAt,
-      body: JSON.stringify(write),
-    })
-    .execute()
+  const { id, channel, ticketId, content, state, createdAt } = write
+  const body = JSON.stringify(write)
+  await insertRow(db, { id, threadId: channel.threadId, ticketId, type: content.type, state, createdAt, body })
 }
+
+const updateRow = compiledOnce(
+  (db, { id, ...columns }: Pick<Tables['writes'], 'id' | 'state' | 'externalId' | 'body'>) =>
+    db.updateTable('writes').set(columns).where('id', '=', id),
+)
 
 export async function saveWrite(db: Db, write: Write): Promise<void> {
-  await db
-    .updateTable('writes')
-    .set({ state: write.state, externalId: write.result?.externalId ?? null, body: JSON.stringify(write) })
-    .where('id', '=', write.id)
-    .execute()
+  const { id, state, result } = write
+  await updateRow(db, { id, state, externalId: result?.externalId ?? null, body: JSON.stringify(write) })
 }
 
+const selectById = compiledOnce((db, { id }: { id: WriteId }) => writes(db).where('id', '=', id))
+
 export async function findWrite(db: Db, id: WriteId): Promise<Write | undefined> {
-  const row = await writes(db).where('id', '=', id).executeTakeFirst()
+  const [row] = await selectById(db, { id })
   return row && writeOf(row)
 }
+
+const selectFirst = compiledOnce((db, { state, threadId }: Pick<Tables['writes'], 'state' | 'threadId'>) =>
+  writes(db).where('state', '=', state).where('threadId', '=', threadId).orderBy('seq').limit(1),
+)
 
 /** Writes reach a Thread in the order in which they were made. */
 export async function nextUnsent(db: Db, threadId: ThreadId): Promise<Write | undefined> {
   for (const state of UNSENT.toReversed()) {
-    const row = await writes(db)
-      .where('state', '=', state)
-      .where('threadId', '=', threadId)
-      .orderBy('seq')
-      .limit(1)
-      .executeTakeFirst()
+    const [row] = await selectFirst(db, { state, threadId })
     if (row) return writeOf(row)
   }
   return undefined
