@@ -39,7 +39,8 @@ async function runScript(
   await using scratch = await mkdtempDisposable(join(await realpath(tmpdir()), 'superagent-'))
   const place = { cwd: scratch.path, home: scratch.path, allow: [], env: { GIT_CEILING_DIRECTORIES: root } }
   const running = await sandbox.spawn({ command: ['sh', '-ec', script, 'sh', root], ...place, ...paths })
-  await using _ = { [Symbol.asyncDispose]: () => running.kill() }
+  await using cleanUp = new AsyncDisposableStack()
+  cleanUp.defer(() => running.kill())
   const errors = tailOf(running.stderr, ERROR_CHARACTERS)
   await connect(running)
   return { code: await running.exited, errors: errors().trim() }

@@ -13,7 +13,8 @@ export async function withSandbox<Result>(
   const stopping = stopSignal()
   const executor = { ...config.executor, registries: [] }
   const sandbox = createSandbox({ config: { ...config, executor }, secrets: new Secrets(() => undefined) })
-  await using _ = { [Symbol.asyncDispose]: () => sandbox.close() }
+  await using cleanUp = new AsyncDisposableStack()
+  cleanUp.defer(() => sandbox.close())
   using progress = new Progress()
   return await work(sandbox, (doing) => {
     if (stopping.aborted) throw new Exit(EXIT.interrupted, 'Interrupted. Nothing was changed', 'Run it again')

@@ -1,6 +1,6 @@
 import type { TimelineEntry, Write } from '../api/types.ts'
 import { nameOf } from './describe.ts'
-import { dateTime } from './terminal/quantities.ts'
+import { dateTime, duration } from './terminal/quantities.ts'
 import { cut, table } from './terminal/table.ts'
 import { cyan, dim, red, type Text, yellow } from './terminal/text.ts'
 
@@ -23,7 +23,7 @@ function rowOf(entry: TimelineEntry): Row {
     case 'history':
       return [dim('Ticket'), happened(entry.happening)]
     case 'assignment':
-      return [dim('Assignment'), dim([entry.assignment.state, entry.assignment.cause].filter(Boolean).join(': '))]
+      return [dim('Assignment'), dim(courseOf(entry.assignment))]
     case 'attention':
       return [(entry.attention.clearedAt ? dim : yellow)('Attention'), entry.attention.text]
   }
@@ -42,6 +42,10 @@ function inputRow({ content, state }: Entry<'input'>['input']): Row {
     case 'policy':
       return [content.kind, [mark, content.text]]
   }
+}
+
+function courseOf({ state, createdAt, endedAt, cause }: Entry<'assignment'>['assignment']): string {
+  return endedAt === null ? state : `began, and lasted ${duration(endedAt - createdAt)}: ${cause}`
 }
 
 function deliveryOf({ state, error }: Write): Text {

@@ -47,11 +47,11 @@ export class Story {
     await this.#narrator.chapter('Alice, who is on the allowed list, asks for a fix')
     // The model keeps silent once the pull request is open, so that the crash comes in the middle of a turn.
     const script = model.script
-    const silent = Promise.withResolvers<void>()
+    let silent = false
     model.script = (request) => {
       if (repository.pullRequests.length === 0) return script(request)
       model.script = script
-      silent.resolve()
+      silent = true
       return new Promise(() => {})
     }
     const issue = repository.openIssue('alice', WORDS.issue)
@@ -65,8 +65,7 @@ export class Story {
     )
 
     await this.#narrator.chapter('DeepSeek Harness edits, tests, commits and publishes, holding no credential')
-    const pull = await this.#until('the pull request', () => repository.pullRequests[0])
-    await silent.promise
+    const pull = await this.#until('the pull request', () => silent && repository.pullRequests[0])
     this.#tellTests()
     this.#narrator.line(github.agent, `opens pull request #${pull.number} from ${pull.branch}`)
     return { issue, pull }

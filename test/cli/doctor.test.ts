@@ -14,7 +14,7 @@ async function platforms() {
     startFeishu(),
     startModel(() => call('ping'), { key: 'the-right-key' }),
   ])
-  onTestFinished(async () => void (await Promise.all([github.close(), feishu.close(), model.close()])))
+  for (const standIn of [github, feishu, model]) onTestFinished(() => standIn.close())
   const repository = github.createRepository('acme/widgets', { writers: ['alice'] })
   return { github, feishu, model, repository }
 }

@@ -32,7 +32,7 @@ test('a newcomer gets a working configuration for all three Sources, past a wron
     startFeishu(),
     startModel(() => call('ping'), { key: 'the-model-key' }),
   ])
-  onTestFinished(async () => void (await Promise.all([github.close(), feishu.close(), model.close()])))
+  for (const standIn of [github, feishu, model]) onTestFinished(() => standIn.close())
   const repository = github.createRepository('acme/widgets', { writers: ['alice'] })
   const bob = feishu.person('bob')
   const team = feishu.group('team', [bob])

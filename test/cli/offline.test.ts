@@ -6,6 +6,12 @@ import { assessing } from '../orchestrator/scripted.ts'
 import { runCli } from '../support/cli.ts'
 import { scratchFolder, writeConfig } from '../support/service.ts'
 
+test('--help loads no library but its parser', async () => {
+  const { stdout, stderr } = await runCli(['--help'], { env: { NODE_DEBUG: 'esm' } })
+  expect(stdout).toContain('Usage: dsh-superagent')
+  expect(new Set(stderr.match(/(?<=node_modules\/)[\w@.-]+(?=\/\S+\.[cm]?js)/g))).toEqual(new Set(['commander']))
+})
+
 test('a wrong use ends with status 2 and says what was meant', async () => {
   const [command, value, file] = await Promise.all([
     runCli(['tickts']),

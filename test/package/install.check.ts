@@ -27,12 +27,14 @@ const env = {
 const npm = (cwd: string, ...args: string[]) => execa('npm', args, { cwd, env })
 const installed = (prefix: string) => [join(prefix, 'bin/dsh-superagent')]
 
-async function expectDemo(args: string[], command: string[], cwd = scratchFolder()) {
-  const { code, stdout, stderr } = await runCli(args, { command, cwd, env })
-  expect(code, stdout + stderr).toBe(0)
-  expect(stdout).toContain('has ended: merged')
-  expect(stdout).not.toContain('WITHOUT a sandbox')
+/** How a demo that went as it should ends. */
+const MERGED = {
+  code: 0,
+  stdout: expect.stringMatching(/^(?![^]*WITHOUT a sandbox)[^]*has ended: merged/),
+  stderr: expect.any(String),
+  signal: null,
 }
+const demo = (command: string[]) => runCli(['demo', '--exit'], { command, cwd: scratchFolder(), env })
 
 async function expectPanel(url: string) {
   expect(await (await fetch(url)).text()).toMatch(/<script[^>]+\/assets\//)
@@ -48,7 +50,9 @@ afterAll(() => rmSync(root, { recursive: true, force: true }))
 const tarball = () => join(root, globSync('*.tgz', { cwd: root })[0])
 const gitUrl = () => `git+${pathToFileURL(clone).href}`
 
-test('a fresh clone: npm run demo', () => expectDemo(['--', '--exit'], ['npm', 'run', 'demo'], clone))
+test('a fresh clone: npm run demo', async () => {
+  expect(await runCli(['run', 'demo', '--', '--exit'], { command: ['npm'], cwd: clone, env })).toEqual(MERGED)
+})
 
 test('a fresh clone: npm start serves the panel, and ends on SIGTERM', async () => {
   const folder = scratchFolder()
@@ -69,14 +73,14 @@ test.for([
   const project = scratchFolder()
   writeFileSync(join(project, 'package.json'), '{ "private": true }')
   await npm(project, 'install', from())
-  await expectDemo(['demo', '--exit'], [join(project, 'node_modules/.bin/dsh-superagent')])
+  expect(await demo([join(project, 'node_modules/.bin/dsh-superagent')])).toEqual(MERGED)
   expect(globSync('node_modules/dsh-superagent/dist/{index.d.ts,panel/index.html}', { cwd: project })).toHaveLength(2)
 })
 
 test('installed globally from a git URL', async () => {
   const prefix = scratchFolder()
   await npm(prefix, 'install', '--global', '--prefix', prefix, gitUrl())
-  await expectDemo(['demo', '--exit'], installed(prefix))
+  expect(await demo(installed(prefix))).toEqual(MERGED)
 })
 
 test('installed globally from npm pack, the launcher passes on statuses and signals, and leaves no service', async () => {
@@ -84,7 +88,7 @@ test('installed globally from npm pack, the launcher passes on statuses and sign
   mkdirSync(prefix)
   await npm(prefix, 'install', '--global', '--prefix', prefix, tarball())
   const options = { command: installed(prefix), cwd: scratchFolder(), env }
-  await expectDemo(['demo', '--exit'], options.command)
+  expect(await demo(options.command)).toEqual(MERGED)
   const file = writeConfig(options.cwd, {})
   expect((await runCli(['status'], options)).code).toBe(3)
 

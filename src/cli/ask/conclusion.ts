@@ -46,17 +46,17 @@ export function conclude(result: Result, setting: Setting): ExitCode {
 
 function verdictOf(result: Result, setting: Setting): Verdict {
   const { ticket, decision } = result
-  const { options, stays } = setting
+  const { stays } = setting
   const later = stays ? 'by itself' : 'with the next `start` or `ask`'
   switch (result.end) {
-    case 'interrupted': {
-      const stop = ticket ? ` To stop it: ${commandLine(options, 'stop', ticket.id)}` : ''
-      return { code: EXIT.interrupted, lines: [`No longer following. The work goes on ${later}.${stop}`] }
-    }
+    case 'interrupted':
+      return { code: EXIT.interrupted, lines: [`The work goes on ${later}. To end it, continue with "stop".`] }
     case 'paused':
       return {
         code: EXIT.needsPerson,
-        lines: [`The service is paused. The request is kept, and goes on after: ${commandLine(options, 'resume')}`],
+        lines: [
+          `The service is paused. The request is kept, and goes on after ${stays ? '' : '`start` and '}\`resume\`.`,
+        ],
       }
     case 'problem':
       return {
@@ -65,7 +65,7 @@ function verdictOf(result: Result, setting: Setting): Verdict {
       }
     case 'settled':
       if (decision && decision.kind !== 'accept') return decisionVerdict(decision, result, setting)
-      return ticket ? ticketVerdict(ticket, result, options) : { code: EXIT.refused, lines: ['It was filtered out'] }
+      return ticket ? ticketVerdict(ticket, result, setting) : { code: EXIT.refused, lines: ['It was filtered out'] }
   }
 }
 
@@ -82,7 +82,7 @@ function decisionVerdict(decision: Decision, result: Result, { options, config }
   return { code: EXIT.refused, lines: listed ? [message] : problemLines([{ message, fix }]) }
 }
 
-function ticketVerdict(ticket: TicketDetail, { messages }: Result, options: Options): Verdict {
+function ticketVerdict(ticket: TicketDetail, { messages }: Result, { options, stays }: Setting): Verdict {
   const lines: Text[] = [[bold(ticket.id), '  ', standing(ticket)]]
   if (ticket.needs === null) {
     const done = ticket.outcome !== 'stopped' && ticket.outcome !== 'dropped'
@@ -90,7 +90,8 @@ function ticketVerdict(ticket: TicketDetail, { messages }: Result, options: Opti
   }
   const need = needText(ticket)
   if (!messages.some((message) => message.includes(need))) lines.push(need)
-  if (ticket.needs !== 'question') lines.push([dim('To go on: '), cyan(remedy(ticket, options) ?? '')])
+  // An operator's actions need a service. Continuing the Thread does as much, and needs none.
+  if (stays && ticket.needs !== 'question') lines.push([dim('To go on: '), cyan(remedy(ticket, options) ?? '')])
   return { code: ticket.needs === 'failed' || ticket.needs === 'undelivered' ? EXIT.failed : EXIT.needsPerson, lines }
 }
 

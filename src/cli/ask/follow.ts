@@ -5,7 +5,7 @@ import type { Client } from '../client.ts'
 import { problemLines } from '../terminal/findings.ts'
 import { Progress } from '../terminal/progress.ts'
 import { cut } from '../terminal/table.ts'
-import { dim, print } from '../terminal/text.ts'
+import { dim, indented, print, type Text } from '../terminal/text.ts'
 import { toolName, transcriptReader } from '../transcript.ts'
 
 /** A problem left from an earlier run, or a passing one, clears within this time. */
@@ -52,7 +52,7 @@ export async function follow(
         progress.note(dim(`Ticket ${ticket.id}`))
       }
       for await (const entry of watched.read())
-        if (entry.at >= since && entry.kind === 'tool-call') progress.note(dim(cut(stepOf(entry), LONGEST_STEP)))
+        if (entry.at >= since && entry.kind === 'tool-call') progress.note(stepOf(entry))
     }
     for (const message of quiet ? [] : now.messages.slice(last.messages.length)) {
       progress.erase()
@@ -109,6 +109,10 @@ function doing(assignment: string | undefined, { load }: Status): string {
   return load.workers >= load.maxWorkers ? 'Waiting for a free worker' : 'Starting a worker'
 }
 
-function stepOf(entry: TranscriptEntry): string {
-  return `  ${toolName(entry)} ${entry.text}`
+/** The tool with its first argument, which says most: the command, the path, the title. */
+function stepOf(entry: TranscriptEntry): Text {
+  // The input is JSON, but a long one is cut in the middle.
+  const [, first = ''] = /":\s*"((?:[^"\\]|\\.){0,200})/.exec(entry.text) ?? []
+  const shown = first.replace(/\\(.)/g, (_, escaped: string) => (/[nrt]/.test(escaped) ? ' ' : escaped))
+  return indented(dim(cut(`${toolName(entry)} ${shown}`, LONGEST_STEP)))
 }

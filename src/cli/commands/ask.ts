@@ -20,7 +20,12 @@ export default async function ask(text: string, options: AskOptions): Promise<Ex
   if (text.trim() === '') throw new Exit(EXIT.usage, 'The request is empty', 'Say what you want done, in quotes')
   const configFile = await openConfig(options)
   await using cleanUp = new AsyncDisposableStack()
-  const running = findClient(configFile)
+  const found = findClient(configFile)
+  // After a reboot, the process id that a killed service left behind may be another program's.
+  const running = await found?.call('GET /healthz').then(
+    () => found,
+    () => undefined,
+  )
   const client = running ?? (await serveForTheWhile(configFile, options, cleanUp))
   const interrupted = stopSignal()
 

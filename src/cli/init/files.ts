@@ -26,7 +26,7 @@ const COMMENTS: Record<string, string> = {
   'sources.local': 'For `dsh-superagent ask` and the panel.',
   policy: 'Who may ask for work, and what the agent takes on unasked.',
   'policy.mode': '`observe` only records what the rules would accept; `auto` accepts it.',
-  'policy.rules': 'Such as: - { id: typos, instruction: Fix a reported typo in existing text. }',
+  'policy.rules': 'Such as [{ id: typos, instruction: Fix a reported typo in existing text. }]',
   'policy.sources.github.sync': 'Everyone who can push to the repository.',
   'policy.sources.feishu': "People's ids. `sync: { chat: oc_… }` allows a whole group.",
 }
