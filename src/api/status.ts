@@ -55,6 +55,7 @@ export const source = z.object({
 export const refusedSender = z.object({
   source: text,
   actor,
+  listedAs: text.describe('What to write in `allowed` or `bots`'),
   times: count.describe('Among the latest 200 refusals'),
   at: time,
   triggerId: text.describe('The latest'),

@@ -5,7 +5,8 @@ const TEXT_BELOW = new Set(['env', 'allowed', 'bots'])
 
 /** The configuration as YAML, read as people type it. */
 export function readDocument(text: string, lineCounter?: LineCounter): Document {
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true })
+  // The library does not end a line at a lone CR, so such a file that starts with a comment would be empty.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { lineCounter, prettyErrors: false, merge: true })
   // YAML reserves a leading `@` and gives it no meaning, so `@alice` can only be the text.
   document.errors = document.errors.filter(({ code, pos }) => code !== 'BAD_SCALAR_START' || text[pos[0]] !== '@')
   visit(document, {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { configSchema } from './schema.ts'
 
-type JsonSchema = z.core.JSONSchema.BaseSchema
+export type JsonSchema = z.core.JSONSchema.BaseSchema
 
 /** Of what people write, before any default or transformation. */
 export function jsonSchemaOf(schema: z.ZodType): JsonSchema {

@@ -25,7 +25,7 @@ export async function parseConfig(file: string, text: string, check?: FurtherChe
   const document = readDocument(text, lines)
   const [syntax] = document.errors
   if (syntax) {
-    const hint = /reserved character/.test(syntax.message) ? '. Put the value in quotes' : ''
+    const hint = hintFor(syntax.message, text.slice(...syntax.pos))
     throw new ConfigError(file, [`${file}:${lines.linePos(syntax.pos[0]).line}: ${syntax.message}${hint}`])
   }
   const failure = (issues: ConfigIssue[]) =>
@@ -48,6 +48,11 @@ export async function parseConfig(file: string, text: string, check?: FurtherChe
   const issues = [...crossIssues(config), ...((await check?.(config)) ?? [])]
   if (issues.length > 0) throw failure(issues)
   return config
+}
+
+function hintFor(message: string, passage: string): string {
+  if (passage.includes('\u00a0')) return '. It holds a no-break space: type an ordinary one'
+  return /reserved character/.test(message) ? '. Put the value in quotes' : ''
 }
 
 function withDefaults(file: string, settings: ReturnType<typeof configSchema.parse>): Config {

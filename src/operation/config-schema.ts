@@ -1,10 +1,10 @@
-import { configJsonSchema } from '../config/json-schema.ts'
+import { configJsonSchema, type JsonSchema } from '../config/json-schema.ts'
 import { loadKind } from '../sources/host/kinds.ts'
 
 const BUILT_IN_KINDS = ['inbox', 'github', 'feishu', 'schedule']
 
 /** The configuration file's JSON Schema, with the options of every built-in Source kind. */
-export async function wholeConfigSchema() {
+export async function wholeConfigSchema(): Promise<JsonSchema> {
   const kinds = BUILT_IN_KINDS.map(async (kind) => [kind, (await loadKind(kind, '')).options] as const)
   return configJsonSchema(Object.fromEntries(await Promise.all(kinds)))
 }

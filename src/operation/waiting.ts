@@ -19,7 +19,7 @@ const MOST_UNAVAILABLE = 100
 const UNAVAILABLE_TOLD_MS = 3_600_000
 const FIRST_INPUTS = 5
 /** Problems that keep no worker from starting. */
-const ELSEWHERE = /^(?:source:|notify:|configuration)/
+const ELSEWHERE = /^(?:source|notify):|:(?:configuration|policy)$/
 
 /** Tells someone whose request is kept waiting why, once, where they asked. */
 export function keepRequestersTold(context: Context, signal: AbortSignal): Promise<void> {
@@ -74,8 +74,8 @@ export function keepRequestersTold(context: Context, signal: AbortSignal): Promi
 /** Nothing, when a worker is about to start. */
 async function reasonToWait({ store: { db }, config }: Context): Promise<Notice | undefined> {
   const problems = (await listProblems(db)).map(({ key }) => key).filter((key) => !ELSEWHERE.test(key))
-  if (problems.some((key) => key.startsWith('model'))) return 'waiting-for-model'
-  if (problems.some((key) => key.startsWith('disk'))) return 'waiting-for-disk'
+  if (problems.some((key) => /(?:^|:)model$/.test(key))) return 'waiting-for-model'
+  if (problems.some((key) => /(?:^|:)disk$/.test(key))) return 'waiting-for-disk'
   const working = [...(await workingByNode(db)).values()].reduce((sum, count) => sum + count, 0)
   const slots = (await listNodes(db)).reduce((sum, node) => sum + node.slots, 0) || config().executor.maxWorkers
   if (working >= slots) return 'waiting-for-worker'

@@ -10,13 +10,13 @@ import type { Sources } from '../sources/host/sources.ts'
 export interface Parts {
   sources: Sources
   lists: PolicyLists
-  executor: Pick<Executor, 'load' | 'transcript' | 'onTranscript' | 'diff'>
+  executor: Pick<Executor, 'load' | 'transcript' | 'onTranscript' | 'diff' | 'readFile'>
 }
 
 export type Served = Context & Parts
 export type Http = HonoContext<{ Bindings: HttpBindings }>
 
-interface Call<Name extends RouteName> {
+export interface Call<Name extends RouteName> {
   params: Params<Name>
   query: CheckedQuery<Name>
   body: CheckedBody<Name>

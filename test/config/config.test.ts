@@ -42,12 +42,14 @@ it.for([
     'prompts:\n  scope: `code` first',
     ':2: Plain value cannot start with reserved character `. Put the value in quotes',
   ],
+  ['stateDir:\u00a0state\nserver: {}', ':1: Implicit keys need to be on a single line. It holds a no-break space'],
+  ['# Ours\rserver: 1\r', ':2: server: Wrong kind of value'],
   ['- a list', ':1: the file: Wrong kind of value'],
   [Buffer.from('\ufeffserver: {}', 'utf16le'), ': Not UTF-8 text. Save it as UTF-8'],
   [BOMB.join('\n'), ': Excessive alias count'],
   [`a: ${'['.repeat(20_000)}`, ':1: '],
 ])('a wrong configuration names the file, line, key and fix (%#)', async ([text, expected]) => {
-  await expect(open(text)).rejects.toThrow(`superagent.yaml${expected}`)
+  await expect(open(text)).rejects.toThrow(`superagent.yaml${String(expected)}`)
 })
 
 it('takes the file as people save and type it', async () => {
@@ -88,7 +90,8 @@ it('keeps the last good version while the file is wrong or gone, and says so unt
   const service = await startInbox({ retentionDays: 7 })
   const { config, configFile } = service.context
   const good = configFile.text
-  const problem = async () => (await service.get('/api/status')).problems.find(({ key }) => key === 'configuration')
+  const problem = async () =>
+    (await service.get('/api/status')).problems.find(({ key }) => key.endsWith('configuration'))
 
   writeFileSync(service.configFile, `${good}oops: 1\n`)
   await expect.poll(async () => (await problem())?.message).toMatch(/superagent\.yaml:\d+: oops: Unknown key/)

@@ -14,13 +14,13 @@ onBothDatabases((emptyDatabase) => {
       world,
       textOf: async (id) => (await getTrigger(store.db, id)).text,
       /** Lets a year pass, and answers how many batches that made. */
-      async age() {
+      age: async () => {
         world.now += 365 * DAY_MS
         let batches = 0
         while (await engine.expire(world.now - 180 * DAY_MS)) batches++
         return batches
       },
-      async sendWrites() {
+      sendWrites: async () => {
         for (let write; (write = await engine.beginWrite(threadNamed('issue-1')));) await engine.writeSent(write.id, {})
       },
     }
@@ -76,9 +76,15 @@ onBothDatabases((emptyDatabase) => {
     await world.engine.reply(first.id, 'A long answer', triggerId)
     await world.finish(first, 'ready')
     await sendWrites()
+    const { db } = world.store
+    await world.store.transact(async (inside) => {
+      await inside.db.insertInto('transcripts').values({ ticketId: id, place: 1, body: '{}' }).execute()
+      await inside.db.insertInto('diffs').values({ ticketId: id, body: '{}' }).execute()
+    })
     await age()
 
-    const { items } = await timelineOf(world.store.db, id, { limit: 200, order: 'oldest' })
+    for (const table of ['transcripts', 'diffs']) expect(await db.selectFrom(table).selectAll().execute()).toEqual([])
+    const { items } = await timelineOf(db, id, { limit: 200, order: 'oldest' })
     expect(JSON.stringify(items)).not.toMatch(/An operator said|A long answer|It is waiting|"assignment"/)
     expect(items.flatMap(({ happening }) => happening?.type ?? [])).toEqual(['reported', 'ended'])
     expect(await textOf(triggerId)).toBe('@helper fix the parser')

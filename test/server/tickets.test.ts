@@ -112,7 +112,9 @@ it('shows whom the Gate refused and why, and evaluates again once they are liste
   await service.send('mallory', 'Hello')
   await service.send('bob', 'Just talking', { addressed: false })
   const { triggerId } = await service.send('mallory', 'Fix it', { thread: 'a/b#1 100%' })
-  expect((await service.get('/api/refused')).items).toMatchObject([{ actor: { id: 'mallory' }, times: 2, triggerId }])
+  expect((await service.get('/api/refused')).items).toMatchObject([
+    { actor: { id: 'mallory' }, listedAs: 'mallory', times: 2, triggerId },
+  ])
   const { triggers } = await service.get(`/api/why?q=${triggerId}`)
   expect(triggers[0].steps).toContainEqual(expect.objectContaining({ type: 'gate', row: 'unlisted-addressed' }))
 

@@ -24,7 +24,8 @@ export function replayHandlers(served: Served) {
         if (streamed) outgoing.writeHead(200, { 'content-type': LINES, ...PRIVATE_HEADERS }).flushHeaders()
         try {
           const onProgress = (progress: { done: number; total: number }) => void send({ progress })
-          const result = await replay(served, draft, { ...options, signal: gone.signal, onProgress })
+          const readFile = served.executor.readFile.bind(served.executor)
+          const result = await replay(served, draft, { ...options, signal: gone.signal, onProgress, readFile })
           if (!streamed) return result
           send({ result })
         } catch (error) {

@@ -77,9 +77,11 @@ export function sourceHandlers({ config, sources, store: { db }, engine }: Serve
         ({ source, actor, reception }) => !isListed(policy, source, actor, reception.place),
       )
       const bySender = Map.groupBy(refused, ({ source, actor }) => `${source} ${'id' in actor ? actor.id : ''}`)
-      const items = [...bySender.values()].flatMap(([latest, ...earlier]) =>
-        latest ? { ...latest, times: earlier.length + 1, triggerId: latest.id } : [],
-      )
+      const items = [...bySender.values()].flatMap(([latest, ...earlier]) => {
+        if (!latest || latest.actor.type === 'none') return []
+        const listedAs = sources.get(latest.source)?.listedAs?.(latest.actor) ?? latest.actor.id
+        return { ...latest, listedAs, times: earlier.length + 1, triggerId: latest.id }
+      })
       return { items, next: null }
     },
   } satisfies Partial<Handlers>

@@ -99,8 +99,10 @@ export async function deleteWrite(db: Db, { id }: Write): Promise<void> {
   await db.deleteFrom('writes').where('id', '=', id).execute()
 }
 
-/** Its Assignments and Attentions that are over, and its history before that entry. */
+/** Its transcript and diff, its Assignments and Attentions that are over, and its history before that entry. */
 export async function deleteRecordsOf(db: Db, ticketId: TicketId, historyBefore: number): Promise<void> {
+  await db.deleteFrom('transcripts').where('ticketId', '=', ticketId).execute()
+  await db.deleteFrom('diffs').where('ticketId', '=', ticketId).execute()
   await db.deleteFrom('history').where('ticketId', '=', ticketId).where('id', '<', historyBefore).execute()
   await db.deleteFrom('assignments').where('ticketId', '=', ticketId).where('endedAt', 'is not', null).execute()
   await db.deleteFrom('attentions').where('ticketId', '=', ticketId).where('clearedAt', 'is not', null).execute()
