@@ -4,6 +4,7 @@ import { findPolicy, readControls } from '../store/queries/controls.ts'
 import type { Db, Store } from '../store/store.ts'
 import { claimAssignment, interruptAssignment, sessionOpened, wakeTicket } from './assignments.ts'
 import { triageSubmitted } from './batch.ts'
+import { saveCheckpoint } from './checkpoints.ts'
 import { Command, type Controls, type Ports } from './command.ts'
 import { beginEval, decide, evaluateAgain, failEval } from './evals.ts'
 import { acknowledge, recordRefusal, reply, writeForTool } from './messages.ts'
@@ -71,6 +72,7 @@ export function createEngine(store: Store, ports: Ports) {
     offerSteering: command(offerSteering),
     steeringTaken: command(steeringTaken),
     turnEnded: command(turnEnded),
+    saveCheckpoint: command(saveCheckpoint),
     interruptAssignment: command(interruptAssignment),
     recordTicketUsage: command(recordTicketUsage),
 

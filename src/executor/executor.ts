@@ -8,12 +8,15 @@ import type { RepositoryRef } from '../domain/trigger.ts'
 import type { Sources } from '../sources/host/sources.ts'
 import { findDiff, readTranscript } from '../store/queries/transcripts.ts'
 import { pause } from '../support/backoff.ts'
+import { takesCheckpoints } from './checkpoint/save.ts'
 import { reclaimDirectories, removeUnadopted } from './directory/reclaim.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { Mirrors } from './git/mirrors.ts'
 import { readDefaultBranch } from './git/read-file.ts'
 import { Holds } from './holds.ts'
 import type { Host } from './host.ts'
+import { unlessAborted } from './queues.ts'
+import { LAST_CHECKPOINT_MS } from './run.ts'
 import { Sandboxes } from './sandboxes.ts'
 import { SpareKeeper } from './spare.ts'
 import { WorkerPort } from './worker-port.ts'
@@ -29,7 +32,7 @@ export class Executor {
   readonly #holds: Holds
   readonly #spares: SpareKeeper
   readonly #dispatcher: Dispatcher
-  #running: Promise<unknown> | undefined
+  #running: Promise<unknown> = Promise.resolve()
 
   constructor(context: Context, sources: Sources) {
     const stopping = this.#stopping.signal
@@ -69,6 +72,8 @@ export class Executor {
   /** Running turns are cut off and queued again. */
   async stop(): Promise<void> {
     this.#stopping.abort()
+    if (takesCheckpoints(this.#host))
+      await unlessAborted(AbortSignal.timeout(LAST_CHECKPOINT_MS), this.#running).catch(() => {})
     // Closing the sandboxes also ends an agent that is still booting.
     await Promise.all([this.#sandboxes.close(), this.#running])
     await this.#holds.stopped()

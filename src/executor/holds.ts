@@ -1,5 +1,5 @@
 import { statfs } from 'node:fs/promises'
-import { Fault, messageOf } from '../domain/problem.ts'
+import { Fault, messageOf, nodeProblemKey } from '../domain/problem.ts'
 import type { RepositoryRef } from '../domain/trigger.ts'
 import { backoff, pause } from '../support/backoff.ts'
 import { openAi } from './gateway/dialects.ts'
@@ -10,8 +10,6 @@ import type { Host } from './host.ts'
 import { settingsFor } from './settings.ts'
 import { tryBooting } from './spare.ts'
 
-const WORKERS_PROBLEM = 'executor'
-const DISK_PROBLEM = 'disk'
 const PROBE_MS = 60_000
 const PING = { stream: true, max_tokens: 16, messages: [{ role: 'user', content: 'ping' }] }
 
@@ -58,14 +56,14 @@ export class Holds {
 
   /** Drops what an earlier run raised, and finds what can be known without starting anything. */
   async start(): Promise<void> {
-    for (const key of [WORKERS_PROBLEM, DISK_PROBLEM, MODEL_PROBLEM]) this.#host.problems.clear(key)
+    for (const key of [this.#own('workers'), this.#own('disk'), MODEL_PROBLEM]) this.#host.problems.clear(key)
     await this.mayLaunch()
   }
 
   async mayLaunch(): Promise<boolean> {
     const host = this.#host
     await this.#check(MODEL_PROBLEM, async () => void ping(host, host.config().model.worker))
-    await this.#check(DISK_PROBLEM, () => tryDisk(host))
+    await this.#check(this.#own('disk'), () => tryDisk(host))
     return !this.any
   }
 
@@ -76,7 +74,7 @@ export class Holds {
 
   /** Whether the sandbox or the agent fails for everyone. If it does, launches wait from here on. */
   workersAreDown(): Promise<boolean> {
-    return this.#check(WORKERS_PROBLEM, () => tryBooting(this.#host))
+    return this.#check(this.#own('workers'), () => tryBooting(this.#host))
   }
 
   /** The configuration changed, so each fault is tried again at once. */
@@ -87,6 +85,10 @@ export class Holds {
 
   async stopped(): Promise<void> {
     await Promise.all(this.#held.values())
+  }
+
+  #own(topic: 'disk' | 'workers'): string {
+    return nodeProblemKey(this.#host.node, topic)
   }
 
   async #check(key: string, probe: () => Promise<void>): Promise<boolean> {

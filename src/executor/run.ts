@@ -5,6 +5,8 @@ import { AssignmentOver } from '../engine/command.ts'
 import type { Delivery } from '../engine/turns.ts'
 import { paragraphs, prompt } from '../support/prompts.ts'
 import type { Session } from './agent/session.ts'
+import { restoreCheckpoint } from './checkpoint/restore.ts'
+import { saveCheckpoint, takesCheckpoints } from './checkpoint/save.ts'
 import { Directory } from './directory/directory.ts'
 import { type Prepared, prepareDirectory, SetupFailure } from './directory/prepare.ts'
 import type { Holds } from './holds.ts'
@@ -23,6 +25,9 @@ import { bootWorker, type Worker } from './worker.ts'
 /** Characters of Inputs' text in one prompt. */
 const INPUT_ROOM = 60_000
 
+/** For a turn that was cut off, as by a node that is stopping. */
+export const LAST_CHECKPOINT_MS = 20_000
+
 export interface Claim {
   assignment: Assignment
   ticket: Ticket
@@ -40,6 +45,8 @@ export class Run {
   #worker: Worker | undefined
   #tools: Toolbox | undefined
   #steering: Steering | undefined
+  /** The directory, once a turn has begun in it that no checkpoint holds. */
+  #unsaved: Directory | undefined
   /** Called at each sign of life during a turn. */
   #stirred: (() => void) | undefined
 
@@ -72,6 +79,7 @@ export class Run {
       const cause: unknown = signal.aborted ? signal.reason : error
       await this.#clearAway()
       if (cause instanceof AssignmentOver) return undefined
+      await this.#checkpoint(AbortSignal.timeout(LAST_CHECKPOINT_MS))
       const interruption = await this.#diagnose(cause)
       const text = interruption.type === 'budget' ? messageOf(cause) : interruption.cause
       this.#transcript.add({ kind: 'host', text, failed: true })
@@ -83,7 +91,10 @@ export class Run {
   async #playTurns(): Promise<void> {
     const { engine, store } = this.#host
     const { assignment, ticket } = this.#claim
-    this.#over.signal.throwIfAborted()
+    const { signal } = this.#over
+    signal.throwIfAborted()
+    if (takesCheckpoints(this.#host) && !this.#spare)
+      await restoreCheckpoint({ host: this.#host, ticket, transcript: this.#transcript, signal })
     const directory = this.#spare?.directory ?? new Directory(this.#host, ticket.id, ticket.repository)
     const { worker, prepared } = await this.#launch(directory)
     const agent = agentName(this.#host.config())
@@ -95,11 +106,13 @@ export class Run {
     for (let first = true; ; first = false) {
       const turn = await engine.beginTurn(assignment.id)
       if (!turn) return
+      this.#unsaved = directory
       const situation = first && describeSituation(turn.ticket, prepared, directory.state.checkout)
       const earlier = first && !session.resumed && ticket.turns > 0 && (await describeRecord(store.db, turn.ticket))
       const inputs = prompt('worker/turn#inputs', { inputs: describeInputs(turn.deliveries, INPUT_ROOM) })
       await this.#playTurn(session, paragraphs(situation, earlier, inputs), () => void record().catch(() => {}))
       await record()
+      await this.#checkpoint(signal)
       await engine.turnEnded(assignment.id)
     }
   }
@@ -172,6 +185,18 @@ export class Run {
     const taken = await session.steer(text)
     if (taken) this.#transcript.add({ kind: 'input', text })
     return taken
+  }
+
+  /** The work is still in the directory, so a checkpoint that fails is no reason to fail the turn. */
+  async #checkpoint(signal: AbortSignal): Promise<void> {
+    const { assignment, ticket } = this.#claim
+    if (!this.#unsaved || !takesCheckpoints(this.#host)) return
+    try {
+      await saveCheckpoint(this.#host, assignment.id, this.#unsaved, signal)
+      this.#unsaved = undefined
+    } catch (err) {
+      this.#host.log.warn({ err, ticket: ticket.id }, 'No checkpoint was saved')
+    }
   }
 
   async #clearAway(): Promise<void> {

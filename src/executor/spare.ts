@@ -61,10 +61,10 @@ export class SpareKeeper {
     return this.#ready !== undefined
   }
 
-  /** Hands the spare to a Ticket that has no folder yet, if it was made for that repository. */
-  adopt({ id, repository }: Ticket): Spare | undefined {
+  /** Hands the spare to a Ticket that has not begun, if it was made for that repository. */
+  adopt({ id, repository, turns }: Ticket): Spare | undefined {
     const entry = join(foldersIn(this.#host.stateDir), id)
-    if (existsSync(entry)) return undefined
+    if (turns > 0 || existsSync(entry)) return undefined
     this.#likeliest = repository ?? this.#likeliest
     const spare = this.#ready
     if (spare?.madeFor !== this.#purpose(repository)) {

@@ -95,6 +95,8 @@ export interface Tables {
   /** `place` is the transcript's length up to the end of this entry. */
   transcripts: { ticketId: TicketId; place: number; body: string }
   diffs: { ticketId: TicketId; body: string }
+  /** Two archives in base64, each null if it could not be kept. */
+  checkpoints: { ticketId: TicketId; id: string; session: string | null; work: string | null }
   /** `owner` is a Ticket's id, `evals`, or a part of the day's total. */
   usage: Usage & { owner: string; day: number }
 }

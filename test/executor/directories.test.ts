@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs'
+import { existsSync, globSync, readdirSync, renameSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { readState } from '../../src/executor/directory/folder.ts'
@@ -51,9 +51,9 @@ test('a new Ticket adopts the spare worker, at the newest commit, and another sp
       settings: { executor: { spare: true } },
     },
   )
-  const spareReady = () =>
-    expect.poll(async () => JSON.stringify(await team.service.get('/api/status'))).toContain('"spareReady":true')
-  await spareReady()
+  const tickets = join(team.service.folder, 'state/tickets')
+  const checkedOut = () => globSync(join(tickets, 'spare-*')).filter((root) => readState({ root })?.checkout)
+  await expect.poll(checkedOut).toHaveLength(1)
   team.repository.commit({ 'README.md': 'Newer\n' })
   const ticket = await team.ask('go')
   await ticket.ended()
@@ -63,10 +63,7 @@ test('a new Ticket adopts the spare worker, at the newest commit, and another sp
   expect(team.repository.git('log', '-1', '--format=%(trailers)', ...team.repository.agentBranches())).toBe(
     'Requested-by: alice',
   )
-  await spareReady()
+  await expect.poll(checkedOut).toHaveLength(2)
   await team.service.stop()
-  expect(readdirSync(join(team.service.folder, 'state/tickets')).toSorted()).toEqual([
-    basename(ticket.folder().root),
-    ticket.id,
-  ])
+  expect(readdirSync(tickets).toSorted()).toEqual([basename(ticket.folder().root), ticket.id])
 })

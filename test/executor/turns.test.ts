@@ -15,7 +15,7 @@ test("messages steer a long command within one turn, and a stranger's waits for 
   const team = await startTeam(
     scenes([
       { when: 'mischief', steps: [report('waiting')] },
-      { when: 'in red', steps: [report('ready', 'Red and round.')] },
+      { when: 'in red', steps: [call('job_kill', { job_id: 'bash-1' }), report('ready', 'Red and round.')] },
       { when: 'paint', steps: [held.step] },
     ]),
   )

@@ -39,6 +39,8 @@ export interface FolderState {
    */
   phase: 'fresh' | 'in-use' | 'trimmed' | 'reclaimed'
   checkout?: Checkout | undefined
+  /** It was found to hold unpublished work, and is not looked at again until a worker has had it. */
+  kept?: true
 }
 
 export const foldersIn = (stateDir: string) => join(stateDir, 'tickets')

@@ -49,7 +49,7 @@ function creditFor({ sources }: Host, { mandate: { sender, strength, received } 
 }
 
 /** A network that is down for a minute is no reason to ask a person. */
-async function patiently({ transcript, signal }: Preparation, work: () => Promise<unknown>): Promise<void> {
+export async function patiently({ transcript, signal }: Preparation, work: () => Promise<unknown>): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       await work()

@@ -3,8 +3,10 @@ import { readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { TicketId } from '../../domain/ids.ts'
 import type { Ticket } from '../../domain/ticket.ts'
+import { deleteCheckpoint } from '../../store/queries/checkpoints.ts'
 import { latestHistory } from '../../store/queries/history.ts'
 import { findTicket } from '../../store/queries/tickets.ts'
+import { lineageOf } from '../checkpoint/lineage.ts'
 import type { Host } from '../host.ts'
 import type { Queues } from '../queues.ts'
 import { Directory } from './directory.ts'
@@ -40,7 +42,7 @@ export async function removeUnadopted(stateDir: string): Promise<void> {
   for (const name of spares) if (!adopted.has(name)) await remove(join(foldersIn(stateDir), name))
 }
 
-async function holdsUnpublishedWork(host: Host, directory: Directory, ticket: Ticket): Promise<boolean> {
+export async function holdsUnpublishedWork(host: Host, directory: Directory, ticket: Ticket): Promise<boolean> {
   if (directory.state.phase === 'fresh') return false
   if (!ticket.repository) return (await readdir(directory.folder.work)).length > 0
   const history = await latestHistory(host.store.db, ticket.id, HISTORY_SEARCHED)
@@ -50,25 +52,31 @@ async function holdsUnpublishedWork(host: Host, directory: Directory, ticket: Ti
   return directory.run(UNPUBLISHED, start ? [start, ...safe] : safe, host.stopping).then(Boolean, () => true)
 }
 
+export async function removeDirectory(host: Host, directory: Directory, id: TicketId): Promise<void> {
+  const { work, home, root } = directory.folder
+  await directory.run(UNLOCK, [], host.stopping)
+  // So that a removal that is cut short is never taken for someone's work.
+  directory.state = { phase: 'reclaimed' }
+  for (const path of [work, home, root, join(foldersIn(host.stateDir), id)]) await remove(path)
+}
+
 async function reclaim(host: Host, id: TicketId): Promise<void> {
   const ticket = await findTicket(host.store.db, id)
   if (ticket?.state !== 'ended' || ticket.endedAt === null) return
-  const { executor } = host.config()
-  const age = Date.now() - ticket.endedAt
-  const folder = folderOf(host.stateDir, id)
-  const phase = readState(folder)?.phase
-  if (age < executor.reclaimAfterHours * HOUR_MS || phase === 'trimmed') return
+  const due = ticket.endedAt + host.config().executor.reclaimAfterHours * HOUR_MS
+  if (Date.now() < due || readState(folderOf(host.stateDir, id))?.kept) return
 
-  if (phase !== 'reclaimed') {
-    const directory = new Directory(host, id, ticket.repository)
-    const keep = await holdsUnpublishedWork(host, directory, ticket)
-    await directory.run(keep ? TRIM : UNLOCK, [], host.stopping)
-    directory.state = keep ? { ...directory.state, phase: 'trimmed' } : { phase: 'reclaimed' }
-    host.log.info({ ticket: id }, keep ? 'Kept a directory that holds unpublished work' : 'Reclaimed a directory')
-    if (keep) return
+  const directory = new Directory(host, id, ticket.repository)
+  if (await holdsUnpublishedWork(host, directory, ticket)) {
+    directory.state = { ...directory.state, phase: 'trimmed' }
+    await directory.run(TRIM, [], host.stopping)
+    directory.state = { ...directory.state, kept: true }
+    return host.log.info({ ticket: id }, 'Kept a directory that holds unpublished work')
   }
-  // The state goes last, so that a removal that is cut short is never taken for someone's work.
-  for (const path of [folder.work, folder.home, folder.root, join(foldersIn(host.stateDir), id)]) await remove(path)
+  // Another node's checkpoint may hold work that this folder never had.
+  const own = lineageOf(directory.folder)
+  await host.store.transact(({ db }) => deleteCheckpoint(db, id, own))
+  await removeDirectory(host, directory, id)
 }
 
 /** Frees the directories of Tickets that ended long enough ago. */

@@ -107,6 +107,7 @@ export default ({ serial, clustered }: Types): string => `
   create index writes_by_external_id on writes ("externalId") where "externalId" is not null;
   create table transcripts ("ticketId" text, place bigint, body text not null, primary key ("ticketId", place));
   create table diffs ("ticketId" text primary key, body text not null);
+  create table checkpoints ("ticketId" text primary key, id text not null, session text, work text);
   create table usage (
     owner text, day integer, input bigint not null, cached bigint not null, output bigint not null,
     primary key (owner, day)
