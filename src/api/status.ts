@@ -64,6 +64,6 @@ export const refusedSender = z.object({
 export const change = z
   .discriminatedUnion('type', [
     z.object({ type: z.enum(['ticket', 'thread', 'transcript']), id: text }),
-    z.object({ type: z.enum(['assignments', 'subscriptions', 'status', 'settings', 'all']) }),
+    z.object({ type: z.enum(['assignments', 'filtered', 'subscriptions', 'status', 'settings', 'all']) }),
   ])
   .describe('What is worth reading again. A transcript has the id of its Ticket; `all` stands for any number')

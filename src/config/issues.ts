@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, type LineCounter } from 'yaml'
+import { type Document, isMap, isNode, isScalar, isSeq } from 'yaml'
 import type { z } from 'zod'
 import { Fault } from '../domain/problem.ts'
 
@@ -68,21 +68,16 @@ function flatten(issue: z.core.$ZodIssue, prefix: PropertyKey[]): ConfigIssue[] 
   }
 }
 
-export function describeIssue(
-  file: string,
-  document: Document,
-  lines: LineCounter,
-  { path, message }: ConfigIssue,
-): string {
+export function describeIssue({ path, message }: ConfigIssue): string {
   const key = path
     .map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`))
     .join('')
     .slice(1)
-  return `${file}:${lines.linePos(offsetOf(document, path)).line}: ${key || 'the file'}: ${message}`
+  return `${key || 'the file'}: ${message}`
 }
 
 /** Of the key itself, or for a missing one, of the nearest key above it. */
-function offsetOf(document: Document, path: PropertyKey[]): number {
+export function offsetOf(document: Document, path: PropertyKey[]): number {
   let node: unknown = document.contents
   let offset = 0
   for (const part of path) {

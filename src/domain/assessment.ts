@@ -20,7 +20,7 @@ export interface AssessmentFacts {
   tickets: ReadonlyMap<TicketId, { ticket: Ticket; ownsThread: boolean }>
 }
 
-export const LONGEST_REPLY = 1000
+const LONGEST_REPLY = 1000
 
 /**
  * What is wrong with an Assessment, in words that the model can act on. It may narrow what the Gate and the

@@ -1,7 +1,7 @@
 import type { Wake } from './input.ts'
 import { type Assignment, type Attention, isOpen, type Need, type Outcome, type Stage, type Ticket } from './ticket.ts'
 
-export const SLOW_TURN_INTERVAL_MS = 10 * 60_000
+const SLOW_TURN_INTERVAL_MS = 10 * 60_000
 export const MAX_UNATTENDED_TURNS = 10
 
 /** What, besides the Ticket itself, decides its next move. */

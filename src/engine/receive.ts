@@ -29,6 +29,7 @@ export async function receive(
   for (const arrival of arrivals) {
     if ('filtered' in arrival) {
       await insertFiltered(c.db, { ...arrival.filtered, at: c.now })
+      c.changed({ type: 'filtered' })
       results.push({ triggerId: arrival.filtered.id, status: 'filtered' })
       continue
     }

@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises'
-import { isNode, LineCounter, parseDocument } from 'yaml'
 import { z } from 'zod'
-import { ConfigError, type ConfigIssue, describeIssue, parseSettings } from '../config/issues.ts'
+import type { ConfigIssue } from '../config/issues.ts'
 import { policySchema } from '../config/schema.ts'
+import { parseYamlFile } from '../config/yaml-file.ts'
 import { Fault, messageOf } from '../domain/problem.ts'
 
 const MOST_BYTES = 1_000_000
@@ -56,35 +56,10 @@ export type CaseFile = Required<Omit<z.infer<typeof caseFile>, 'cases'>> & { cas
 
 /** A file with no rules of its own tests the configured ones. */
 export async function readCaseFile(file: string, configuredRules: CaseFile['rules']): Promise<CaseFile> {
-  const lines = new LineCounter()
-  const document = parseDocument(await textOf(file), { lineCounter: lines, prettyErrors: false, merge: true })
-  const lineAt = (offset = 0) => lines.linePos(offset).line
-  const [syntax] = document.errors
-  if (syntax) {
-    const hint = /reserved character/.test(syntax.message) ? '. Put the text in quotes' : ''
-    throw new ConfigError(file, [`${file}:${lineAt(syntax.pos[0])}: ${syntax.message}${hint}`])
-  }
-  const failure = (issues: ConfigIssue[]) =>
-    new ConfigError(
-      file,
-      issues.map((issue) => describeIssue(file, document, lines, issue)),
-    )
-  let value: unknown
-  try {
-    value = document.toJS() ?? {}
-  } catch (error) {
-    throw failure([{ path: [], message: messageOf(error) }])
-  }
-  const parsed = parseSettings(caseFile, value)
-  if ('issues' in parsed) throw failure(parsed.issues)
-
-  const cases = parsed.data.cases.map((each, index) => {
-    const node = document.getIn(['cases', index], true)
-    return { ...each, line: lineAt(isNode(node) ? node.range?.[0] : 0) }
-  })
-  const whole = { ...parsed.data, rules: parsed.data.rules ?? configuredRules, cases }
-  const issues = cases.flatMap((each, index) => referenceIssues(each, ['cases', index], whole))
-  if (issues.length > 0) throw failure(issues)
+  const { data, lineOf, refuse } = parseYamlFile(file, await textOf(file), caseFile)
+  const cases = data.cases.map((each, index) => ({ ...each, line: lineOf(['cases', index]) }))
+  const whole = { ...data, rules: data.rules ?? configuredRules, cases }
+  refuse(cases.flatMap((each, index) => referenceIssues(each, ['cases', index], whole)))
   return whole
 }
 

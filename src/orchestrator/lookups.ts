@@ -7,7 +7,7 @@ import type { Db } from '../store/store.ts'
 import { Mistake, parseInput, repositoryOf } from './answers.ts'
 import { clip } from './excerpt.ts'
 import { jsonLines, saidRecord, ticketRecord } from './present.ts'
-import { NOW, ticketsAt } from './queries.ts'
+import { NOW, ticketsAt } from '../store/reads/past.ts'
 import { type SeenTicket, seeTicket } from './seen-tickets.ts'
 import { horizonOf, reachedBy, type Snapshot, type Subject } from './snapshot.ts'
 

@@ -9,7 +9,7 @@ import { excerpt } from './excerpt.ts'
 import { type ReadRepositoryFile, storeArchive } from './lookups.ts'
 import { ModelOutage } from './model.ts'
 import { type PastDecision, revisit } from './past-decisions.ts'
-import { latestDecisions } from './queries.ts'
+import { latestDecisions } from '../store/reads/past.ts'
 import {
   admitted,
   outcomeOf,

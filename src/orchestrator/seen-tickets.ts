@@ -4,7 +4,7 @@ import { owns } from '../domain/subscription.ts'
 import type { Report, Ticket } from '../domain/ticket.ts'
 import { subscribersOf } from '../store/queries/subscriptions.ts'
 import type { Db } from '../store/store.ts'
-import { happeningsBefore, NOW } from './queries.ts'
+import { happeningsBefore, NOW } from '../store/reads/past.ts'
 
 /** A Ticket as an Assessment sees it. */
 export interface SeenTicket {

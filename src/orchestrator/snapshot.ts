@@ -9,7 +9,7 @@ import type { Trigger } from '../domain/trigger.ts'
 import { correlatedThreads, findThread } from '../store/queries/threads.ts'
 import { triggersOn } from '../store/queries/triggers.ts'
 import type { Db } from '../store/store.ts'
-import { chatBefore, chatTicketsBefore, decisionsBefore, NOW, writesBefore } from './queries.ts'
+import { chatBefore, chatTicketsBefore, decisionsBefore, NOW, writesBefore } from '../store/reads/past.ts'
 import { type SeenTicket, seeTicket, ticketsOn } from './seen-tickets.ts'
 
 interface AgentMessage {

@@ -10,7 +10,7 @@ import { inputsOfTrigger } from '../store/queries/inputs.ts'
 import { findThread, wasPushed } from '../store/queries/threads.ts'
 import { type Filtered, findFiltered, findTrigger, triggersOn } from '../store/queries/triggers.ts'
 import { excerpt } from './excerpt.ts'
-import { queuedEntries } from './queries.ts'
+import { queuedEntries } from '../store/reads/past.ts'
 import { decisionSteps, filteredStep, gateStep, inputSteps, queuedStep, receivedStep, type Step } from './why-steps.ts'
 
 interface TriggerStory {

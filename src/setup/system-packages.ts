@@ -22,18 +22,31 @@ export interface Dialogue {
   confirm(question: string): Promise<boolean>
 }
 
-function isOnPath(program: string, path: string): boolean {
+/** Packages that something needs, and the way to tell which are not there yet. */
+export interface Need {
+  /** The start of a sentence: `The sandbox needs`. */
+  subject: string
+  missing(path: string): string[]
+}
+
+export function isOnPath(program: string, path: string): boolean {
   return path.split(delimiter).some((folder) => existsSync(join(folder, program)))
 }
 
-const missingPackages = (path: string) =>
-  Object.entries(PACKAGES).flatMap(([program, name]) => (isOnPath(program, path) ? [] : [name]))
+const SANDBOX: Need = {
+  subject: 'The sandbox needs',
+  missing: (path) => Object.entries(PACKAGES).flatMap(([program, name]) => (isOnPath(program, path) ? [] : [name])),
+}
 
-/** Installs the programs that the sandbox needs, once the person has agreed to the very command. */
-export async function installSystemPackages(dialogue: Dialogue, path = process.env.PATH ?? ''): Promise<void> {
-  const missing = missingPackages(path)
+/** Installs what is missing, once the person has agreed to the very command. */
+export async function installSystemPackages(
+  dialogue: Dialogue,
+  path = process.env.PATH ?? '',
+  need = SANDBOX,
+): Promise<void> {
+  const missing = need.missing(path)
   if (missing.length === 0) return
-  const lack = `The sandbox needs ${missing.join(', ')}`
+  const lack = `${need.subject} ${missing.join(', ')}`
   const manager = MANAGERS.find(({ program }) => isOnPath(program, path))
   if (!manager) throw new Fault(lack, "Install them with your system's package manager")
 
@@ -50,6 +63,6 @@ export async function installSystemPackages(dialogue: Dialogue, path = process.e
   // One broken list fails the refresh, and need not be the one that has these packages.
   if (manager.refresh) await run(commandWith(manager.refresh))
   const { stderr, shortMessage } = await run(install)
-  if (missingPackages(path).length === 0) return
+  if (need.missing(path).length === 0) return
   throw new Fault(`${lack}, and installing failed: ${stderr.slice(-1000) || shortMessage}`, fix)
 }

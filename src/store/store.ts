@@ -9,7 +9,7 @@ export type Change =
   | { type: 'ticket'; id: TicketId }
   | { type: 'transcript'; id: TicketId }
   | { type: 'thread'; id: ThreadId }
-  | { type: 'assignments' | 'subscriptions' | 'status' }
+  | { type: 'assignments' | 'filtered' | 'subscriptions' | 'status' }
 
 export interface Transaction {
   db: Db

@@ -1,7 +1,23 @@
 import { setup } from '../../src/setup/setup.ts'
+import { installSystemPackages, isOnPath } from '../../src/setup/system-packages.ts'
+import { findChromium } from './chromium.ts'
+import { postgresFolder } from './postgres.ts'
 
-/** The tests run the real agent in the real sandbox, so a fresh machine gets both first. */
-export default async function installRuntime(): Promise<void> {
-  const checks = await setup({ progress: console.log, confirm: async () => true, trySandbox: false })
+const dialogue = { progress: console.log, confirm: async () => true }
+
+function missing(path: string): string[] {
+  const found = {
+    postgresql: postgresFolder(),
+    chromium: findChromium(),
+    'git-lfs': isOnPath('git-lfs', path),
+    openssl: isOnPath('openssl', path),
+  }
+  return Object.entries(found).flatMap(([name, there]) => (there ? [] : name))
+}
+
+/** The tests run the real agent, sandbox, database and browser, so a fresh machine gets them first. */
+export default async function installPrograms(): Promise<void> {
+  const checks = await setup({ ...dialogue, trySandbox: false })
   for (const check of checks) if (!check.ok) throw new Error(`${check.detail}\n${check.fix}`)
+  await installSystemPackages(dialogue, process.env.PATH, { subject: 'The tests need', missing })
 }

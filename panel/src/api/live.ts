@@ -22,6 +22,8 @@ function bearsOn(change: Change, route: ReadRoute, id: string | undefined): bool
       return under('status', 'sources', 'refused', 'policy', 'settings')
     case 'assignments':
       return under('status')
+    case 'filtered':
+      return under('sources/{source}/filtered')
     case 'subscriptions':
       return route === 'GET /api/threads/{id}'
     case 'transcript':

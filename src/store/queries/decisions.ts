@@ -1,6 +1,6 @@
 import type { Decision } from '../../domain/decision.ts'
 import { refusesSender } from '../../domain/gate.ts'
-import type { DecisionId, ThreadId } from '../../domain/ids.ts'
+import type { DecisionId } from '../../domain/ids.ts'
 import type { Trigger } from '../../domain/trigger.ts'
 import { insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
@@ -35,16 +35,4 @@ export async function decisionsCiting(db: Db, trigger: Trigger): Promise<Decisio
     .orderBy('seq')
     .execute()
   return rows.map(decisionOf)
-}
-
-/** Oldest first. */
-export async function latestDecisionsOn(db: Db, threadId: ThreadId, limit: number): Promise<Decision[]> {
-  const rows = await db
-    .selectFrom('decisions')
-    .select('body')
-    .where('threadId', '=', threadId)
-    .orderBy('seq', 'desc')
-    .limit(limit)
-    .execute()
-  return rows.reverse().map(decisionOf)
 }

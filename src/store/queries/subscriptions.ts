@@ -45,13 +45,6 @@ export async function subscribersOf(db: Db, threadId: ThreadId): Promise<Subscri
   return (await selectSubscribers(db, { threadId })).map(subscriberOf)
 }
 
-/** Newest first. */
-export async function latestSubscribersInChat(db: Db, chat: string, limit: number): Promise<Subscriber[]> {
-  return (await subscribers(db).where('chat', '=', chat).orderBy('since', 'desc').limit(limit).execute()).map(
-    subscriberOf,
-  )
-}
-
 export async function subscriptionsOf(db: Db, ticketId: TicketId): Promise<Subscription[]> {
   const rows = await db
     .selectFrom('subscriptions')

@@ -87,12 +87,6 @@ export async function triggersOn(
     .map(triggerOf)
 }
 
-/** Oldest first. */
-export async function latestInChat(db: Db, chat: string, limit: number): Promise<Trigger[]> {
-  const rows = await triggers(db).where('chat', '=', chat).orderBy('seq', 'desc').limit(limit).execute()
-  return rows.reverse().map(triggerOf)
-}
-
 export async function insertFiltered(db: Db, filtered: Filtered): Promise<void> {
   await db
     .insertInto('filtered')
