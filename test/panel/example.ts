@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { setInterval } from 'node:timers/promises'
+import { setTimeout } from 'node:timers/promises'
 import { startService } from '../../src/app.ts'
 import { startGitHub } from '../../src/standins/github/github.ts'
 import { bash, call, say, scenes } from '../../src/standins/model/script.ts'
@@ -111,7 +111,7 @@ async function playDay({ words, repository, get, post, ...rest }, between, switc
   // Not `expect.poll`, as the screenshots are taken outside the test runner.
   async function until(path: string, wanted) {
     const deadline = performance.now() + PATIENCE_MS
-    for await (const _ of setInterval(200)) {
+    for (; ; await setTimeout(200)) {
       const { items } = await get(path)
       if (items.some(wanted)) return items.find(wanted)
       if (performance.now() > deadline) throw new Error(`The example is stuck at ${path}: ${JSON.stringify(items)}`)

@@ -38,7 +38,8 @@ export async function visit(service: { url: string; token: string }, path = '/',
   return page
 }
 
-export const textOf = (locator: Locator) => expect.poll(() => locator.allInnerTexts().then((texts) => texts.join('\n')))
+/** For `expect.poll`: the text of all that match, a line each. */
+export const textOf = (locator: Locator) => async () => (await locator.allInnerTexts()).join('\n')
 
 export const INBOX = {
   sources: { local: { kind: 'inbox' } },

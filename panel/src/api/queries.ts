@@ -16,12 +16,15 @@ export const queryClient: QueryClient = new QueryClient({
   }),
   mutationCache: new MutationCache({ onError: checkSignIn }),
   defaultOptions: {
-    // The service says what has changed, and says `all` when it is back, so nothing is polled or retried.
+    // The service says what has changed, and says `all` when it is back, so a read stays fresh and is not retried.
     // It is on loopback as often as not, where the browser's idea of being offline means nothing.
     queries: { staleTime: Infinity, retry: false, networkMode: 'always' },
     mutations: { networkMode: 'always' },
   },
 })
+
+// Filtered events can be most of a busy chat, so the service reports none as a change.
+queryClient.setQueryDefaults(['GET /api/sources/{source}/filtered'], { staleTime: 0, refetchInterval: 5000 })
 
 export function useRead<Name extends ReadRoute>(name: Name, request: Request<Name>) {
   return useQuery({ queryKey: [name, request], queryFn: () => call(name, request) })

@@ -13,9 +13,7 @@ const day = dates({ month: 'short', day: 'numeric' })
 const utcDay = dates({ month: 'short', day: 'numeric', timeZone: 'UTC' })
 const clock = dates({ hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
 const relative = perLanguage((locale) => new Intl.RelativeTimeFormat(locale, { style: 'narrow' }))
-const compact = perLanguage(
-  (locale) => new Intl.NumberFormat(locale, { notation: 'compact', maximumFractionDigits: 1 }),
-)
+const compact = perLanguage((locale) => new Intl.NumberFormat(locale, { notation: 'compact' }))
 
 export const formatMoment = (time: number) => exact().format(time)
 export const formatClock = (time: number) => clock().format(time)

@@ -13,7 +13,6 @@ import { EvaluateButton } from '../records/evaluate-button.tsx'
 import { actorName } from '../records/naming.ts'
 
 const t = words({
-  decision: ['Decision', '决定'],
   thread: ['Thread', '线程'],
   time: ['Time', '时间'],
   by: ['Decided by', '决定方式'],
@@ -31,7 +30,7 @@ export default function Decision({ id }: { id: string }) {
     <EvaluateButton triggerIds={triggers.map((each) => each.id)} />
   )
   return (
-    <Page narrow title={t.decision} parent={{ href: '/decisions', label: common.decisions }} actions={again}>
+    <Page narrow title={id} parent={{ href: '/decisions', label: common.decisions }} actions={again}>
       <Loaded query={query}>
         {(decision) => (
           <>

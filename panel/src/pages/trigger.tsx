@@ -56,11 +56,7 @@ export default function Trigger({ id }: { id: string }) {
                   ))}
                 </Fact>
               )}
-              {trigger.actor && 'id' in trigger.actor && (
-                <Fact name={t.sender}>
-                  {trigger.actor.name} <Copy text={trigger.actor.id} />
-                </Fact>
-              )}
+              {trigger.actor && 'id' in trigger.actor && <Fact name={t.sender}>{trigger.actor.name}</Fact>}
               <Fact name={t.time}>{formatMoment(trigger.at)}</Fact>
               <Fact name={t.event}>
                 <Copy text={trigger.eventId} />

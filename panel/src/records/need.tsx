@@ -24,7 +24,7 @@ export function attentionText({ kind, text }: WaitingTicket['attentions'][number
   return kind === 'question' || kind === 'undelivered' ? text : t[kind]
 }
 
-export interface Wanted {
+interface Wanted {
   need: Need
   text: string
 }

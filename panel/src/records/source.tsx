@@ -38,13 +38,13 @@ export function Refused({ source }: { source?: string }) {
   return (
     <Section title={t.refused} hint={t.refusedHint}>
       <ul className="card rows">
-        {senders.map(({ source, actor, times, at, triggerId }) => (
+        {senders.map(({ source, actor, listedAs, times, at, triggerId }) => (
           <li key={triggerId} className="row">
             <UserX data-tone="neutral" />
             <Link href={triggerPath(triggerId)} className="row-link clip">
               {actorName(actor)}
             </Link>
-            {actor.type !== 'none' && <Copy text={actor.id} />}
+            <Copy text={listedAs} />
             <span className="grow" />
             <span className="row-note muted small wide-only">
               {source} · {t.times(times)}

@@ -14,7 +14,7 @@ const t = words({
   retry: ['Retry', '重试'],
   stop: ['Stop', '停止'],
   stopped: ['Stopped', '已停止'],
-  stopQuestion: [(id: string) => `Stop ${id}?`, (id: string) => `停止 ${id}？`],
+  stopQuestion: [(title: string) => `Stop “${title}”?`, (title: string) => `停止“${title}”？`],
   stopConsequence: [
     'Its Mandate is withdrawn, and its unread Inputs and unsent messages are discarded. It cannot be resumed.',
     '其授权将被撤回，未读的输入和未发出的消息将被丢弃。此后无法恢复。',
@@ -49,13 +49,13 @@ export function RetryButton({ ticket: { id } }: { ticket: Ticket }) {
   )
 }
 
-export function StopButton({ ticket: { id }, look }: { ticket: Ticket; look?: 'ghost' }) {
+export function StopButton({ ticket: { id, title }, look }: { ticket: Ticket; look?: 'ghost' }) {
   const { run, pending } = useAction('POST /api/tickets/{id}/stop', { id }, t.stopped)
   return (
     <ConfirmButton
       look={look}
       disabled={pending}
-      question={t.stopQuestion(id)}
+      question={t.stopQuestion(title)}
       consequence={t.stopConsequence}
       onConfirm={run}
     >

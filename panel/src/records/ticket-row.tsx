@@ -16,7 +16,11 @@ export function TicketRow({ ticket, note }: { ticket: Ticket; note?: string }) {
       <Link href={ticketPath(ticket.id)} className="row-link clip">
         {ticket.title}
       </Link>
-      {ticket.needs && <Badge tone={tone}>{label}</Badge>}
+      {ticket.needs && (
+        <span className="line wide-only fixed">
+          <Badge tone={tone}>{label}</Badge>
+        </span>
+      )}
       <span className="grow" />
       <span className="row-note muted small clip wide-only">
         {note ?? `${actorName(ticket.mandate.sender)} · ${ticket.repository?.name ?? ticket.mandate.received.source}`}

@@ -6,7 +6,7 @@ import { Button, IconButton } from '../components/button.tsx'
 import { common } from '../language/terms.ts'
 import { words } from '../language/words.ts'
 import mark from '../mark.svg'
-import { needCount } from '../records/need-count.ts'
+import { needCount, problemsOf } from '../records/status.ts'
 import { PLACES } from './places.ts'
 import { LanguageButton, ThemeButton } from './preference-buttons.tsx'
 import type { DialogName } from './shortcuts.ts'
@@ -18,7 +18,8 @@ export function Sidebar({ open }: { open: (dialog: DialogName) => void }) {
   const status = useStatus().data
   const toggle = useAction(status?.paused ? 'POST /api/resume' : 'POST /api/pause', {})
   const toggleLabel = status?.paused ? common.resume : common.pause
-  const count = status ? needCount(status) + status.problems.length : 0
+  const problems = status ? problemsOf(status).length : 0
+  const count = status ? needCount(status) + status.missing.length + problems : 0
   return (
     <header className="sidebar">
       <Link href="/" className="brand line">
@@ -40,7 +41,7 @@ export function Sidebar({ open }: { open: (dialog: DialogName) => void }) {
             <Icon />
             {common[name]}
             {name === 'overview' && count > 0 && (
-              <Badge tone={status?.healthy ? 'amber' : 'red'}>{count > 99 ? '99+' : count}</Badge>
+              <Badge tone={problems > 0 ? 'red' : 'amber'}>{count > 99 ? '99+' : count}</Badge>
             )}
           </Link>
         ))}

@@ -31,30 +31,16 @@ describe('a day of real work', () => {
   ] as const)('every view is accessible and fits: %s', async (_, options) => {
     const { merged, held, question } = day.tickets
     const { threadId, triggerId, decisionIds, mandate } = await ticket('held')
-    const paths = [
-      ...[
-        '',
-        'tickets',
-        `tickets/${merged}`,
-        `tickets/${merged}/transcript`,
-        `tickets/${held}/diff`,
-        `tickets/${question}`,
-      ],
-      ...[
-        'threads',
-        `threads/${encodeURIComponent(threadId)}`,
-        `triggers/${triggerId}`,
-        'decisions',
-        `decisions/${decisionIds[0]}`,
-      ],
-      ...['sources', 'sources/github', 'search?q=typo', 'settings/sources', 'settings/prompts'],
-      ...[`settings/history/${mandate.policyVersion}`, 'settings'],
-    ]
+    const paths =
+      `/ /tickets /tickets/${merged} /tickets/${merged}/transcript /tickets/${held}/diff /tickets/${question}
+      /threads /threads/${encodeURIComponent(threadId)} /triggers/${triggerId} /decisions /decisions/${decisionIds[0]}
+      /sources /sources/github /search?q=typo /settings/history/${mandate.policyVersion} /settings/sources
+      /settings/prompts /settings`.split(/\s+/)
     const page = await visit(day, '/', options)
     await page.evaluate(axe.source)
     const flaws: string[] = []
     for (const path of paths) {
-      await page.evaluate(`history.pushState(null, '', '/${path}')`)
+      await page.evaluate(`history.pushState(null, '', '${path}')`)
       flaws.push(...(await flawsOf(page)))
     }
     await page.locator('summary').first().click()
@@ -73,17 +59,21 @@ describe('a day of real work', () => {
     const pull = day.repository.pullRequests.find(({ merged }) => merged)
     const page = await visit(day, `/search?q=${encodeURIComponent(pull.url)}`)
     await page.locator(`a[href="/tickets/${day.tickets.merged}"]`).click()
-    await textOf(page.locator('.timeline')).toMatch(
-      /alice\s+started this Ticket[^]*Pushed[^]*Pull request[^]*Fixed, with a test[^]*tabs\?[^]*one hyphen[^]*Merged/,
-    )
-    await textOf(page.getByRole('complementary')).toMatch(/Started here[^]*Assignments\s+Ended[^]*Tokens out\s+[1-9]/)
+    await expect
+      .poll(textOf(page.locator('.timeline')))
+      .toMatch(
+        /alice\s+started this Ticket[^]*Pushed[^]*Pull request[^]*Fixed, with a test[^]*tabs\?[^]*one hyphen[^]*Merged/,
+      )
+    await expect
+      .poll(textOf(page.getByRole('complementary')))
+      .toMatch(/Started here[^]*Assignments\s+Ended[^]*Tokens out\s+[1-9]/)
   })
 
   test('the would-accept view shows what observing held back, with its rule verdicts', async () => {
     const page = await visit(day, '/decisions')
     await page.getByRole('link', { name: 'Would accept' }).click()
-    await textOf(page.locator('.row-link')).toBe(day.words.observed[0])
-    await textOf(page.locator('.verdict')).toContain(`typos ${day.words.matches}`)
+    await expect.poll(textOf(page.locator('.row-link'))).toBe(day.words.observed[0])
+    await expect.poll(textOf(page.locator('.verdict'))).toContain(`typos ${day.words.matches}`)
   })
 
   test('a question is answered, and blocked work retried and stopped, on their rows', async () => {
@@ -104,7 +94,9 @@ describe('a day of real work', () => {
   test('held work is read as a diff, approved, and only then published', async () => {
     const page = await visit(day)
     await rowOf(page, 'held').getByRole('link').click()
-    await textOf(page.locator('.diff', { hasText: 'CHANGELOG.md' }).locator('.added')).toContain(day.words.held[0])
+    await expect
+      .poll(textOf(page.locator('.diff', { hasText: 'CHANGELOG.md' }).locator('.added')))
+      .toContain(day.words.held[0])
     expect((await ticket('held')).pullRequests).toEqual([])
     await page.getByRole('button', { name: 'Approve' }).click()
     await expect.poll(() => ticket('held')).toMatchObject({ pullRequests: [{ state: 'open' }] })
@@ -113,10 +105,10 @@ describe('a day of real work', () => {
   test('the transcript grows as the worker works', async () => {
     const page = await visit(day, `/tickets/${day.tickets.working}/transcript`)
     const log = page.getByRole('log')
-    await textOf(log).toMatch(/JSON export is wired[^]*git log[^]*Working/)
+    await expect.poll(textOf(log)).toMatch(/JSON export is wired[^]*git log[^]*Working/)
     day.finishWorking()
     await log.getByText('echo "released').first().click()
-    await textOf(log).toContain('released 42')
+    await expect.poll(textOf(log)).toContain('released 42')
     expect(await log.getByText(day.words.working[2]).count()).toBe(1)
   })
 })

@@ -31,14 +31,14 @@ test('hostile text runs no script, loads nothing and links only to http(s), even
   const thread = `/threads/${encodeURIComponent(ticket.threadId)}`
   for (const path of ['/', '/threads', '/decisions', '/sources', thread, `/tickets/${ticket.id}`]) {
     await page.goto(path)
-    await textOf(main).toContain('<img src=')
+    await expect.poll(textOf(main)).toContain('<img src=')
     if (path.length > '/decisions'.length) await page.getByRole('link', { name: 'fine' }).first().waitFor()
     expect(await main.locator('script, iframe, style, img:not(.avatar)').count()).toBe(0)
     expect(await page.evaluate('window.ran')).toBeUndefined()
   }
   const showAll = page.getByRole('button', { name: 'Show all' })
   while (await showAll.count()) await showAll.first().click()
-  await textOf(main).toContain('x'.repeat(90_000))
+  await expect.poll(textOf(main)).toContain('x'.repeat(90_000))
   expect(await main.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0)
 
   const links = await main.locator('.prose a').evaluateAll((all) => all.map((link) => link.getAttribute('href')))

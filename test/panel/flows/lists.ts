@@ -5,23 +5,23 @@ describe('lists', () => {
   test('a flood arrives live in a few requests, and is shown a page at a time', async () => {
     const service = await startInbox()
     const page = await visit(service, '/tickets?stage=queued')
-    await textOf(page.getByRole('main')).toContain('No Tickets here')
+    await expect.poll(textOf(page.getByRole('main'))).toContain('No Tickets here')
     const reads: number[] = []
     page.on('request', (request) => request.url().includes('/api/tickets?') && reads.push(performance.now()))
 
     for (let number = 1; number <= 120; number++) await service.send(`Chore ${number}.`)
     const rows = page.locator('.row')
-    await textOf(rows.first()).toContain('Chore 120.')
+    await expect.poll(textOf(rows.first())).toContain('Chore 120.')
     expect(await rows.count()).toBe(50)
     // A busy machine only stretches the time, which allows more.
     expect(reads.length).toBeLessThanOrEqual(2 + (performance.now() - reads[0]) / 500)
 
     await page.getByRole('link', { name: 'Older' }).click()
-    await textOf(rows.first()).toContain('Chore 70.')
+    await expect.poll(textOf(rows.first())).toContain('Chore 70.')
     await page.reload()
-    await textOf(rows.first()).toContain('Chore 70.')
+    await expect.poll(textOf(rows.first())).toContain('Chore 70.')
     await page.goBack()
-    await textOf(rows.first()).toContain('Chore 120.')
+    await expect.poll(textOf(rows.first())).toContain('Chore 120.')
   })
 
   test('search finds words, Chinese, an id and a pasted link', async () => {
@@ -40,13 +40,13 @@ describe('lists', () => {
     ]
     for (const [words, { title }] of cases) {
       await page.getByRole('searchbox').fill(words)
-      await textOf(page.locator('.row-link')).toBe(title)
+      await expect.poll(textOf(page.locator('.row-link'))).toBe(title)
       expect(new URL(page.url()).searchParams.get('q')).toBe(words)
     }
     await page.getByRole('searchbox').fill('nonesuch')
-    await textOf(page.getByRole('main')).toContain('Nothing found')
+    await expect.poll(textOf(page.getByRole('main'))).toContain('Nothing found')
     await page.goto('/tickets/t-nonesuch')
-    await textOf(page.getByRole('main')).toContain('Nothing here')
+    await expect.poll(textOf(page.getByRole('main'))).toContain('Nothing here')
   })
 
   test('someone refused is copied onto the list, evaluated again, and their Subscription dropped', async () => {
@@ -54,18 +54,18 @@ describe('lists', () => {
     await service.send('Please add a sitemap', { by: 'ou_7f3a', thread: 'site/50%25 #1?' })
     const page = await visit(service, '/sources', { permissions: ['clipboard-read', 'clipboard-write'] })
     await page.getByRole('button', { name: 'Copy ou_7f3a' }).click()
-    await textOf(page.getByRole('status')).toContain('Copied')
+    await expect.poll(textOf(page.getByRole('status'))).toContain('Copied')
     const allowed = [await page.evaluate('navigator.clipboard.readText()')]
 
     await page.getByRole('link', { name: 'ou_7f3a' }).click()
     await page.getByRole('link', { name: 'local:site/50%25 #1?' }).click()
-    await textOf(page.getByRole('main')).toMatch(/Activity[^]*Ignore[^]*Not admitted/)
+    await expect.poll(textOf(page.getByRole('main'))).toMatch(/Activity[^]*Ignore[^]*Not admitted/)
     await service.reconfigure({ ...INBOX, policy: { sources: { local: { allowed } } } })
     await page.getByRole('button', { name: 'Evaluate again' }).click()
 
     await page.getByRole('button', { name: 'Drop Subscriptions' }).click()
     await page.getByRole('dialog').getByRole('button', { name: 'Drop Subscriptions' }).click()
-    await textOf(page.getByRole('main')).not.toContain('Started here')
+    await expect.poll(textOf(page.getByRole('main'))).not.toContain('Started here')
     const [{ id }] = (await service.get('/api/tickets')).items
     expect(await service.get(`/api/tickets/${id}`)).toMatchObject({ state: 'open', subscriptions: [] })
   })
@@ -76,6 +76,6 @@ describe('lists', () => {
     await service.context.engine.receive('local', [{ filtered }])
     const page = await visit(service, '/sources/local')
     await page.getByRole('link', { name: 'The chat is not in chats' }).click()
-    await textOf(page.getByRole('main')).toMatch(/^Threads[^]*Filtered[^]*om_1/)
+    await expect.poll(textOf(page.getByRole('main'))).toMatch(/^Threads[^]*Filtered[^]*om_1/)
   })
 })

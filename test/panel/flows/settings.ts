@@ -27,20 +27,20 @@ describe('settings', () => {
     await press(page, 'Add a rule')
     await page.getByLabel('Id', { exact: true }).fill('typos')
     await press(page, 'Save')
-    await textOf(page.getByRole('alert')).toContain('instruction')
+    await expect.poll(textOf(page.getByRole('alert'))).toContain('instruction')
     await page.getByLabel('Instruction').fill('Fix a reported typo.')
 
     await press(page, 'Replay')
     const replay = page.getByRole('dialog')
-    await textOf(replay).toMatch(/1 of 2 Decisions would differ[^]*sitemap[^]*Ignore\s+Accept/)
+    await expect.poll(textOf(replay)).toMatch(/1 of 2 Decisions would differ[^]*sitemap[^]*Ignore\s+Accept/)
     expect(model.requests).toEqual([])
     await press(page, 'Ask the model')
-    await textOf(replay).toMatch(/2 of 2 Decisions would differ[^]*footer[^]*Ignore\s+Would accept/)
+    await expect.poll(textOf(replay)).toMatch(/2 of 2 Decisions would differ[^]*footer[^]*Ignore\s+Would accept/)
     expect(inFile(service).policy).toEqual(INBOX.policy)
 
     await page.keyboard.press('Escape')
     await press(page, 'Save')
-    await textOf(page.getByRole('status')).toContain('Saved')
+    await expect.poll(textOf(page.getByRole('status'))).toContain('Saved')
     expect(inFile(service).policy).toMatchObject({
       rules: [{ id: 'typos', instruction: 'Fix a reported typo.' }],
       sources: { local: { allowed: ['operator', 'dana'], admission: { '*': { unlistedUnaddressed: 'inferred' } } } },
@@ -49,7 +49,7 @@ describe('settings', () => {
 
     await page.getByRole('link', { name: 'Policy history' }).click()
     await page.locator('.row-link').nth(1).click()
-    await textOf(page.locator('ins')).toMatch(/Fix a reported typo[^]*dana/)
+    await expect.poll(textOf(page.locator('ins'))).toMatch(/Fix a reported typo[^]*dana/)
   })
 
   test('a stale save is refused, and the draft outlives that and a reload', async () => {
@@ -60,7 +60,7 @@ describe('settings', () => {
     await page.reload()
 
     await press(page, 'Save')
-    await textOf(page.getByRole('alert')).toMatch(/Not saved[^]*mode\s+observe\s+off/)
+    await expect.poll(textOf(page.getByRole('alert'))).toMatch(/Not saved[^]*mode\s+observe\s+off/)
     expect(inFile(service).policy).toEqual({ ...INBOX.policy, mode: 'off' })
     expect(await page.getByLabel('Allowed people').inputValue()).toBe('operator\ndana')
     await press(page, 'Save mine anyway')
@@ -73,7 +73,7 @@ describe('settings', () => {
     const page = await visit(service, '/settings/prompts')
     await page.getByLabel('Communication').fill('Answer in haiku.')
     await press(page, 'Preview')
-    await textOf(page.getByRole('dialog')).toContain('Answer in haiku.')
+    await expect.poll(textOf(page.getByRole('dialog'))).toContain('Answer in haiku.')
     await page.keyboard.press('Escape')
 
     const tabs = page.getByRole('navigation', { name: 'Views' })
@@ -81,7 +81,7 @@ describe('settings', () => {
     await page.getByLabel('cron').fill('0 4 1 1 *')
     await page.getByRole('group', { name: 'local' }).getByLabel('Enabled').uncheck()
     await press(page, 'Save')
-    await textOf(page.getByRole('status')).toContain('Saved')
+    await expect.poll(textOf(page.getByRole('status'))).toContain('Saved')
     expect(inFile(service).sources).toEqual({
       local: { kind: 'inbox', enabled: false },
       nightly: { ...nightly, cron: '0 4 1 1 *' },

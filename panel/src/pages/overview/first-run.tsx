@@ -20,15 +20,12 @@ export function FirstRun({ missing }: Pick<Status, 'missing'>) {
   return (
     <Section title={t.title} hint={t.hint}>
       <ol className="card rows">
-        {missing.map(({ key, message, fix }) => (
-          <li key={message} className="row tall">
+        {missing.map(({ key, fix }) => (
+          <li key={key} className="row tall">
             <CircleDashed data-tone="amber" />
             <div className="grow">
               <p className="strong">{steps[key]}</p>
               <p className="muted">
-                <CodeText text={message} />
-              </p>
-              <p>
                 <CodeText text={fix} />
               </p>
             </div>

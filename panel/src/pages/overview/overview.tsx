@@ -6,7 +6,7 @@ import { Loaded } from '../../components/loaded.tsx'
 import { Page, Section } from '../../components/page.tsx'
 import { common } from '../../language/terms.ts'
 import { words } from '../../language/words.ts'
-import { needCount } from '../../records/need-count.ts'
+import { needCount, problemsOf } from '../../records/status.ts'
 import { ProblemRow } from '../../records/problem-row.tsx'
 import { TicketRow } from '../../records/ticket-row.tsx'
 import { Figures } from './figures.tsx'
@@ -42,7 +42,7 @@ export function Overview() {
 }
 
 function Calm({ status }: { status: Status }) {
-  if (!status.healthy || status.missing.length > 0) return null
+  if (!status.healthy || status.failedWrites.length > 0 || status.missing.length > 0) return null
   return (
     <p className="line wrap">
       <CircleCheck data-tone="green" />
@@ -52,7 +52,9 @@ function Calm({ status }: { status: Status }) {
   )
 }
 
-function Problems({ status: { problems, failedWrites } }: { status: Status }) {
+function Problems({ status }: { status: Status }) {
+  const { failedWrites } = status
+  const problems = problemsOf(status)
   const count = problems.length + failedWrites.length
   if (count === 0) return null
   return (

@@ -1,4 +1,4 @@
-export interface Line {
+interface Line {
   kind: 'added' | 'removed' | 'kept' | 'note'
   text: string
   before?: number
@@ -14,24 +14,22 @@ export interface FileChange {
 
 const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)/
 const NEW_PATH = /^(?:\+\+\+ "?b\/|rename to "?)(.+?)"?\t?$/
-const WORTH_SHOWING = /^(?:Binary files|rename from|new mode)/
+const WORTH_SHOWING = /^(?:Binary files|rename from|new mode|deleted file|new file mode (?!100644))/
+
+/** These can make code read otherwise than it runs, and a diff is read in order to approve it. */
+const MISLEADING = /[\p{Bidi_Control}\u2028\u2029]|\r(?!\n)/gu
+const spelledOut = (character: string) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`
 
 /** Reads what `git diff` prints, which may have been cut off anywhere. */
 export function readPatch(patch: string): FileChange[] {
-  return patch
-    .split(/^diff --git /m)
-    .slice(1)
-    .map(readFile)
+  return `\n${patch}`.replace(MISLEADING, spelledOut).split('\ndiff --git ').slice(1).map(readFile)
 }
 
 function readFile(section: string): FileChange {
   const [header = '', ...rest] = section.replace(/\n$/, '').split('\n')
-  const file: FileChange = {
-    path: header.slice(header.lastIndexOf('b/', header.length / 2 + 2) + 2).replace(/"$/, ''),
-    added: 0,
-    removed: 0,
-    lines: [],
-  }
+  // The header names the file twice. Where the two differ, a later line has the new name.
+  const path = header.slice(Math.ceil(header.length / 2)).replace(/^"?b\/|"$/g, '')
+  const file: FileChange = { path, added: 0, removed: 0, lines: [] }
   let at: { before: number; after: number } | undefined
   for (const line of rest) {
     const hunk = HUNK.exec(line)

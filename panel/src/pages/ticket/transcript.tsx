@@ -131,10 +131,10 @@ function Step({ entry, result }: { entry: Entry; result?: Entry }) {
       <summary className="line">
         <ChevronRight className="chevron" />
         <Icon data-tone="neutral" />
-        <span className="name strong">{called ? tool : t[kind]}</span>
+        <span className="fixed strong">{called ? tool : t[kind]}</span>
         <span className={`muted clip grow ${called ? 'mono' : ''}`}>{gistOf(entry)}</span>
         {(result ?? entry).failed && <Badge tone="red">{t.failed}</Badge>}
-        <span className="muted small name wide-only">{formatClock(at)}</span>
+        <span className="muted small fixed wide-only">{formatClock(at)}</span>
       </summary>
       <pre>
         {argumentsOf(entry)?.map(([name, value]) => (
