@@ -1,7 +1,5 @@
 import { configJsonSchema, type JsonSchema } from '../config/json-schema.ts'
-import { loadKind } from '../sources/host/kinds.ts'
-
-const BUILT_IN_KINDS = ['inbox', 'github', 'feishu', 'schedule']
+import { BUILT_IN_KINDS, loadKind } from '../sources/host/kinds.ts'
 
 /** The configuration file's JSON Schema, with the options of every built-in Source kind. */
 export async function wholeConfigSchema(): Promise<JsonSchema> {

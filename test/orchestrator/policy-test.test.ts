@@ -75,7 +75,7 @@ describe('policy test', () => {
   test.each([
     ['', /cases\.yaml:1: cases: Missing/],
     ['cases: []', /:1: cases: Write at least one case/],
-    ['cases:\n  - name: a\n    text: @helper hi', /:3: .*Put the text in quotes/],
+    ['cases:\n  - name: a\n    text: `x` hi', /:3: .*Put the value in quotes/],
     ['cases:\n  - name: a\n    text: b\n    expect: approve', /:4: cases\[0\]\.expect: Write one of: accept/],
     ['cases:\n  - { name: a, text: b, expect: stop }\n  - { name: a, txt: b }', /:3: cases\[1\]\.txt: Unknown key/],
     ['cases:\n  - name: a\n    text: b\n    expect: stop\n    owner: gone', /:5: cases\[0\]\.owner: Unknown: gone/],

@@ -13,11 +13,13 @@ const BUILT_IN = new Map<string, () => Promise<{ default: SourceKind }>>([
   ['schedule', () => import('../schedule/source.ts')],
 ])
 
+export const BUILT_IN_KINDS = [...BUILT_IN.keys()]
+
 /** Any other `kind` names an npm package or a module, found from the configuration file's folder. */
 export async function loadKind(kind: string, configFile: string): Promise<SourceKind> {
   const builtIn = BUILT_IN.get(kind)
   if (builtIn) return (await builtIn()).default
-  const fix = `Write one of ${[...BUILT_IN.keys()].join(', ')}; or a module beside ${configFile}, or a package installed there, whose default export is defineSource({…})`
+  const fix = `Write one of ${BUILT_IN_KINDS.join(', ')}; or a module beside ${configFile}, or a package installed there, whose default export is defineSource({…})`
   let plugin: Partial<SourceKind> | undefined
   try {
     const { importPlugin } = await import('./plugins.ts')
