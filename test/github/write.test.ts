@@ -7,7 +7,15 @@ import { createRig, REPOSITORY, type Rig, startRig } from './rig.ts'
 const message = (text: string): WriteContent => ({ type: 'message', text })
 
 function publishing(rig: Rig, branch: string, fields: object = {}) {
-  const content = { repository: REPOSITORY, branch, head: '', title: 'Fix it', body: 'Done.', draft: false, ...fields }
+  const content = {
+    repository: REPOSITORY,
+    branch,
+    head: rig.repository.head(branch) ?? '',
+    title: 'Fix it',
+    body: 'Done.',
+    draft: false,
+    ...fields,
+  }
   return rig.outgoing(REPOSITORY, { type: 'pull-request', ...content }, null)
 }
 
@@ -154,4 +162,18 @@ test('nothing goes out once this node may no longer write', async () => {
   const write = { ...rig.outgoing(issue.key, message('Late')), doubtful: true, signal: lease.signal }
   await expect(rig.source.write(write)).rejects.toThrow(/aborted/)
   expect(issue.comments).toEqual([])
+})
+
+test('a pull request that ended between the push and the write is not followed by a second', async () => {
+  const rig = await createRig()
+  const [own, theirs] = [rig.openPull('helper'), rig.openPull('bob')]
+  own.merge('alice')
+  expect((await rig.source.write(publishing(rig, own.branch))).thread?.key).toBe(own.key)
+
+  theirs.close('bob')
+  for (const { branch } of [own, theirs]) rig.repository.push('helper', branch, { 'late.js': '' })
+  await expect(rig.source.write(publishing(rig, own.branch))).rejects.toThrow(/#1 was merged before/)
+  const asked = publishing(rig, theirs.branch, { origin: { source: 'github', key: theirs.key } })
+  await expect(rig.source.write(asked)).rejects.toBeInstanceOf(WriteRejected)
+  expect(rig.repository.pullRequests).toHaveLength(2)
 })

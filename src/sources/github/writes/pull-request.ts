@@ -1,19 +1,26 @@
 import { z } from 'zod'
 import type { WriteContent, WriteResult } from '../../../domain/write.ts'
+import { WriteRejected } from '../../contract.ts'
+import type { Agent } from '../account.ts'
 import { isDenial } from '../api/errors.ts'
 import { queries } from '../api/queries.ts'
 import * as shapes from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
 import { threadOf } from '../events.ts'
-import { bodiesOf, closingOnly, harmless, harmlessTitle, markerOf } from '../markdown/outgoing.ts'
-import { eventIds, ownerOf, parseKey, parseReference, sameName } from '../names.ts'
+import { bodiesOf, closingOnly, harmless, harmlessTitle } from '../markdown/outgoing.ts'
+import { eventIds, keyOf, ownerOf, parseKey, parseReference, sameName } from '../names.ts'
 import type { Attempt } from './attempt.ts'
 import { writeComments } from './comments.ts'
 
 type Content = Extract<WriteContent, { type: 'pull-request' }>
 
-const end = z.object({ ref: z.string() })
-const pull = shapes.issue.extend({ draft: z.boolean().default(false), head: end, base: end })
+const end = z.object({ ref: z.string(), sha: z.string() })
+const pull = shapes.issue.extend({
+  draft: z.boolean().default(false),
+  merged_at: z.string().nullish(),
+  head: end,
+  base: end,
+})
 const pulls = z.array(pull)
 type Pull = z.infer<typeof pull>
 
@@ -29,10 +36,7 @@ export async function writePullRequest(attempt: Attempt, content: Content): Prom
     pulls,
   )
   const ofBranch = all.filter((candidate) => candidate.head.ref === branch)
-  // An earlier attempt's pull request may have been merged or closed since.
-  const found =
-    ofBranch.find(({ state }) => state === 'open') ??
-    ofBranch.find(({ user, body }) => write.doubtful && user?.id === agent.id && markerOf(body) === write.key)
+  const found = ofBranch.find(({ state }) => state === 'open') ?? endedMeanwhile(ofBranch, content, agent)
 
   const { title, text } = describe(connection, content)
   const [body, ...overflow] = bodiesOf(text, write.key)
@@ -48,6 +52,19 @@ export async function writePullRequest(attempt: Attempt, content: Content): Prom
     thread: threadOf({ conversation, issue }),
     address: {},
   }
+}
+
+/** A Ticket's branch has one pull request, so none is opened after that one was merged or closed. */
+function endedMeanwhile(ofBranch: Pull[], { repository, origin, head }: Content, agent: Agent): Pull | undefined {
+  const reached = ofBranch.find((candidate) => candidate.head.sha === head)
+  const missed = ofBranch.find(
+    ({ user, body, number }) => agent.wrote(user, body) || origin?.key === keyOf({ repository, number }),
+  )
+  if (reached || !missed) return reached
+  const ending = missed.merged_at ? 'merged' : 'closed'
+  throw new WriteRejected(
+    `#${missed.number} was ${ending} before this push reached it; publish again to open a new one`,
+  )
 }
 
 /** Only the issue that asked for the work may be closed by the merge, and only if the worker says so. */
