@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { Ajv } from 'ajv'
 import type { Exchange } from '../../src/standins/github/traffic.ts'
-import { packageFile } from '../../src/support/package-files.ts'
 
-const FILE = packageFile('node_modules/@octokit/openapi/generated/api.github.com.json')
+const require = createRequire(import.meta.url)
+const FILE = require.resolve('@octokit/openapi/generated/api.github.com.json')
 
 /** ajv takes `nullable` only beside a `type`, and even then wants null listed in an `enum`. */
 function rewrite(_key: string, value) {

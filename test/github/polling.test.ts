@@ -93,8 +93,6 @@ test('`owner/*` takes in a new repository, and a mention elsewhere is explained 
     polling: { seconds: 0.01, requestsPerMinute: 600_000 },
   })
   const elsewhere = rig.github.createRepository('globex/site').openIssue('alice', { title: 'Hi', body: '@helper' })
-  rig.github.advance(2000)
-  elsewhere.touch()
   await rig.start()
   rig.github.createRepository('acme/New').openIssue('alice', { title: '@helper welcome' })
   expect(await rig.trigger('welcome')).toMatchObject({

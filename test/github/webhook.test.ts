@@ -3,7 +3,8 @@ import { sign } from '@octokit/webhooks-methods'
 import { expect, test } from 'vitest'
 import { createRig, type Rig, SECRET, startRig } from './rig.ts'
 
-const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples')
+const require = createRequire(import.meta.url)
+const definitions = require('@octokit/webhooks-examples')
 const examplesOf = (event: string) => definitions.find(({ name }) => name === event).examples
 
 async function deliver(rig: Rig, event: string, body: string, secret = SECRET): Promise<number> {

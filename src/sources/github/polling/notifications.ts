@@ -22,7 +22,7 @@ export function watchNotifications(connection: Connection, look: (repository: st
   const { api, host, repositories } = connection
   let everyMs = 60_000
   let modified: string | number | undefined
-  let since = api.now()
+  let since = 0
   return {
     everyMs: () => everyMs,
     patience: () => 1,
