@@ -103,13 +103,17 @@ test('the host runs no hook, setting or link that a worker planted, and its toke
 test('publish refuses secrets wherever a commit holds them, and says why on the Ticket', async () => {
   const repository = createRepository({ 'fixture.txt': `${tokenOf('f')}\n` })
   const attempt = (script: string) => [
-    bash(`git rev-parse origin/main >.git/refs/heads/work; git reset -q --hard; ${script}`),
+    bash(
+      `git rev-parse origin/main >.git/refs/heads/work; rm .git/index; git reset -q --hard; git clean -qf; ${script}`,
+    ),
     publish(),
   ]
   const treeBomb = [
     'entry="100644 blob $(git rev-parse HEAD:fixture.txt)"',
-    'for depth in $(seq 30); do tree=$(printf \'%s\\t%0200d\\n\' "$entry" 1 "$entry" 2 | git mktree); entry="040000 tree $tree"; done',
+    'for depth in $(seq 30); do tree=$(printf \'%s\\t%d\\n\' "$entry" 1 "$entry" 2 | git mktree); entry="040000 tree $tree"; done',
     'git commit-tree -p HEAD -m Bomb $tree >.git/bomb; mv .git/bomb .git/refs/heads/work',
+    // With a sound index, `git status` in the sandbox would be the first to unfold it.
+    'echo broken >.git/index',
   ].join('; ')
   const add = 'git add -A; git commit -qm Add'
   const team = await startTeam(

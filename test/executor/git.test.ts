@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Executor } from '../../src/executor/executor.ts'
+import { refuseMergedWork } from '../../src/executor/publish/checks.ts'
 import { bash, call, say, steps } from '../../src/standins/model/script.ts'
 import { createRepository } from '../support/repository.ts'
 import { scratchFolder } from '../support/service.ts'
@@ -142,4 +143,19 @@ test('a file of the default branch is read from the mirror, by any path that a m
   for (const path of ['../.git/config', '--help', 'missing\nHEAD:docs/a.md']) expect(await read(path)).toBeUndefined()
   await expect(read('logo.png')).rejects.toThrow('not a text file')
   await expect(read('big.txt')).rejects.toThrow('over 256 KB')
+})
+
+test('commits that were squashed into the base are not proposed a second time', async () => {
+  const repository = createRepository()
+  repository.git('switch', '-qc', 'work')
+  const published = repository.commit({ 'a.txt': 'a' })
+  const onTop = repository.commit({ 'b.txt': 'b' })
+  repository.git('switch', '-q', 'main')
+  const squashed = repository.commit({ 'a.txt': 'a' }, 'Squashed')
+  const afresh = repository.commit({ 'b.txt': 'b' })
+  const ticket = { branch: 'agent/a', heads: [published], pullRequests: [{ branch: 'agent/a', state: 'merged' }] }
+  const check = (head) => refuseMergedWork({ path: join(repository.path, '.git'), head }, ticket, squashed)
+
+  await expect(check(onTop)).rejects.toThrow(`git rebase --onto "$SUPERAGENT_BASE" ${published}`)
+  await expect(check(afresh)).resolves.toBeUndefined()
 })

@@ -2,6 +2,7 @@ import type { EnvironmentVariable } from '../../domain/environment.ts'
 import { Fault, messageOf } from '../../domain/problem.ts'
 import type { Ticket } from '../../domain/ticket.ts'
 import { visibleCharacters } from '../../domain/text.ts'
+import { RetryLater } from '../../sources/contract.ts'
 import { backoff, pause } from '../../support/backoff.ts'
 import { environmentOf } from '../environment.ts'
 import type { Host } from '../host.ts'
@@ -13,7 +14,7 @@ import { provideEnvironment, provideGitSettings } from './provided.ts'
 
 const FETCH_ATTEMPTS = 7
 const PASSING =
-  /could not resolve|failed to connect|timed out|too slow|reset by peer|early EOF|error: (?:429|5\d\d)|fetch failed/i
+  /could not resolve|failed to connect|timed out|too slow|reset by peer|early EOF|(?:error:|answered) (?:429|5\d\d)|fetch failed|cannot be reached/i
 const SHOWN_OUTPUT = 1500
 
 /** The directory cannot be made ready until a person has changed something. */
@@ -57,10 +58,11 @@ export async function patiently({ transcript, signal }: Preparation, work: () =>
     } catch (error) {
       signal.throwIfAborted()
       const cause = `The repository could not be checked out. ${messageOf(error)}`
-      if (attempt === FETCH_ATTEMPTS || !PASSING.test(cause))
+      const askedMs = error instanceof RetryLater ? error.afterMs : undefined
+      if (askedMs === undefined && (attempt >= FETCH_ATTEMPTS || !PASSING.test(cause)))
         throw new SetupFailure(error instanceof Fault ? `${cause}. ${error.fix}` : cause, { cause: error })
       transcript.add({ kind: 'host', text: cause, failed: true })
-      await pause(backoff(attempt, 1000, 30_000), signal)
+      await pause(askedMs ?? backoff(attempt, 1000, 30_000), signal)
     }
   }
 }

@@ -4,9 +4,8 @@ import type { Ticket } from '../../domain/ticket.ts'
 import type { Identity } from '../directory/folder.ts'
 import { contains, git, lines, readGit, tryGit } from '../git/host-git.ts'
 import { findSecrets, LONGEST_SHAPE } from '../secret-scan.ts'
-import { LARGEST_OFFER_MB, MOST_FILES, type Offer, tooLarge } from './offer.ts'
+import { LARGEST_OFFER_MB, LONGEST_LISTING, type Offer, tooLarge } from './offer.ts'
 
-const LONGEST_LISTING = 32_000_000
 const MOST_SUSPECTS = 200
 /** A pack is compressed, so its size alone does not bound a scan. */
 const MOST_UNPACKED_BYTES = 5 * LARGEST_OFFER_MB * 2 ** 20
@@ -99,7 +98,7 @@ export async function refuseWorkflows(offer: Offer, ticket: Ticket, signal: Abor
       rest = paths.pop() ?? ''
       const hit = paths.find((each) => CI_FILES.some((pattern) => pattern.test(each)))
       if (hit) return hit
-      if ((count += paths.length) > MOST_FILES) throw tooLarge()
+      if ((count += piece.length) > LONGEST_LISTING) throw tooLarge()
     }
     return undefined
   })

@@ -8,7 +8,8 @@ import { commitAt, git, GitFailure, readGit, tryGit } from '../git/host-git.ts'
 import type { Mirror } from '../git/mirror.ts'
 
 export const LARGEST_OFFER_MB = 100
-export const MOST_FILES = 500_000
+/** Room for the names of about half a million files. */
+export const LONGEST_LISTING = 64_000_000
 const LONGEST_PATCH = 1_000_000
 const HEAD_REF = 'refs/offer/head'
 
@@ -34,9 +35,8 @@ export async function describeWork(directory: Directory, signal: AbortSignal) {
 /** Trees that name one another many times over are small, yet would fill the disk of whoever checks them out. */
 function refuseEndlessTree(path: string, head: string, signal: AbortSignal): Promise<void> {
   return readGit(path, ['ls-tree', '-r', '-t', head], { signal }, async (output) => {
-    let files = 0
-    for await (const text of output.setEncoding('latin1'))
-      if ((files += text.split('\n').length - 1) > MOST_FILES) throw tooLarge()
+    let bytes = 0
+    for await (const piece of output) if ((bytes += piece.length) > LONGEST_LISTING) throw tooLarge()
   })
 }
 
@@ -73,7 +73,7 @@ export async function receiveOffer(
 export function tooLarge(): Refusal {
   return new Refusal(
     'too_large',
-    `The new commits are too large: the limits are ${LARGEST_OFFER_MB} MB and ${MOST_FILES} files. Leave build output and data out of them.`,
+    `The new commits are too large: over ${LARGEST_OFFER_MB} MB, or too many files. Leave build output and data out of them.`,
   )
 }
 
