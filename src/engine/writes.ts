@@ -17,14 +17,15 @@ const LONGEST_WAIT_MS = 3_600_000
 const EARLY_TRIGGERS = 100
 
 /** Records the Thread's next write as being sent, before it is. More than one attempt means it may have arrived. */
-export async function beginWrite(c: Command, threadId: ThreadId): Promise<Write | undefined> {
+export async function beginWrite(c: Command, threadId: ThreadId): Promise<(Write & { cutShort: boolean }) | undefined> {
   const next = c.paused ? undefined : await nextUnsent(c.db, threadId)
   if (!next) return undefined
   if (next.retryAt !== null && next.retryAt > c.now && next.retryAt <= c.now + LONGEST_WAIT_MS) {
     await c.enqueue({ kind: 'write', key: threadId, runAt: next.retryAt })
     return undefined
   }
-  return update(c, next, { state: 'sending', attempts: next.attempts + 1, retryAt: null })
+  const cutShort = next.state === 'sending' && next.retryAt === null
+  return { ...(await update(c, next, { state: 'sending', attempts: next.attempts + 1, retryAt: null })), cutShort }
 }
 
 export async function writeSent(c: Command, id: WriteId, result: WriteResult): Promise<void> {

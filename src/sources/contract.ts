@@ -106,6 +106,8 @@ export interface OutgoingWrite {
   content: WriteContent
   /** An earlier attempt may have arrived: look for it on the platform before writing again. */
   doubtful: boolean
+  /** The attempt before this one ended with its process or its node, so its request may still be on its way. */
+  cutShort?: boolean
   /** Aborted once this node may no longer write. Check it last thing before a request that changes anything. */
   signal?: AbortSignal
   createdAt: number

@@ -284,9 +284,9 @@ inBothWorlds((open) => {
     it('records a write as being sent before it is, so that after a crash the attempt is doubtful', async () => {
       const w = await open()
       await w.send('alice', '@helper fix it')
-      expect(await w.engine.beginWrite(threadNamed('issue-1'))).toMatchObject({ attempts: 1 })
+      expect(await w.engine.beginWrite(threadNamed('issue-1'))).toMatchObject({ attempts: 1, cutShort: false })
       await w.restart()
-      expect(await w.engine.beginWrite(threadNamed('issue-1'))).toMatchObject({ attempts: 2 })
+      expect(await w.engine.beginWrite(threadNamed('issue-1'))).toMatchObject({ attempts: 2, cutShort: true })
     })
 
     it('keeps the order behind a delayed write, and goes past a rejected one', async () => {

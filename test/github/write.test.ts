@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest'
+import { createServer } from 'node:http'
+import { expect, onTestFinished, test } from 'vitest'
 import { Fault } from '../../src/domain/problem.ts'
 import type { WriteContent } from '../../src/domain/write.ts'
 import { RetryLater, WriteRejected } from '../../src/sources/contract.ts'
+import { closeServer, listenLocally } from '../../src/support/local-server.ts'
 import { createRig, REPOSITORY, type Rig, startRig } from './rig.ts'
 
 const message = (text: string): WriteContent => ({ type: 'message', text })
@@ -42,6 +44,23 @@ test('a comment says that an agent wrote it, and is written once though its answ
   const { url } = await rig.source.write({ ...write, doubtful: true })
   expect(issue.commentsBy('helper')).toMatchObject([{ url, body: expect.stringContaining('automated agent') }])
   expect(issue.commentsBy('helper')[0]!.body).not.toContain('@alice')
+})
+
+test('a comment whose request may still be on its way is not sent again at once', async () => {
+  const rig = await createRig()
+  const issue = rig.repository.openIssue('alice', { title: 'Bug' })
+  const write = rig.outgoing(issue.key, message('Done.'))
+  const afterCrash = { ...write, doubtful: true, cutShort: true }
+  await expect(rig.source.write(afterCrash)).rejects.toMatchObject({ afterMs: 10_000 })
+  expect(issue.comments).toEqual([])
+  // The request of the process that died arrives.
+  await rig.source.write(write)
+  expect(await rig.source.write(afterCrash)).toMatchObject({ url: issue.comments[0]!.url })
+
+  const cutting = createServer((request) => request.socket.destroy())
+  const cut = await createRig('polling', { apiUrl: `http://127.0.0.1:${await listenLocally(cutting)}` })
+  onTestFinished(() => closeServer(cutting))
+  await expect(cut.source.write(write)).rejects.toMatchObject({ afterMs: 10_000 })
 })
 
 test('a reply of 150,000 characters is split, and goes on from the part that failed', async () => {

@@ -23,12 +23,12 @@ export async function sendWrites(
     const write = await engine.beginWrite(threadId)
     if (!write) return
     const content: WriteContent = JSON.parse(context.secrets.mask(JSON.stringify(write.content)))
-    const { id: key, createdAt, channel, attempts } = write
+    const { id: key, createdAt, channel, attempts, cutShort } = write
     let result: WriteResult
     try {
       result = await sources
         .require(source)
-        .write({ key, thread, address: channel.address, content, doubtful: attempts > 1, createdAt, signal })
+        .write({ key, thread, address: channel.address, content, doubtful: attempts > 1, cutShort, createdAt, signal })
     } catch (error) {
       if (signal.aborted) return
       await noteFailure(context, source, write, error)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { OutgoingWrite } from '../../contract.ts'
+import { messageOf } from '../../../domain/problem.ts'
+import { type OutgoingWrite, RetryLater } from '../../contract.ts'
 import { understand } from '../api/errors.ts'
 import { graphql } from '../api/graphql.ts'
 import type { Text } from '../api/shapes.ts'
@@ -8,6 +9,9 @@ import { markerOf } from '../markdown/outgoing.ts'
 
 /** More than this machine's clock and GitHub's could differ by. */
 const CLOCK_MARGIN_MS = 86_400_000
+/** GitHub ends any request after ten seconds. Until then, one whose answer never came may still take effect. */
+const LONGEST_REQUEST_MS = 10_000
+const CONNECTION_LOST = /other side closed|ECONNRESET/
 
 /** One try at a write. Everything that changes GitHub goes through here. */
 export class Attempt {
@@ -33,7 +37,12 @@ export class Attempt {
   }
 
   async create<T>(path: string, data: object, schema: z.ZodType<T>): Promise<T> {
-    return understand(await this.send('POST', path, data), schema, path)
+    if (this.write.cutShort) throw new RetryLater('An earlier attempt may still be on its way', LONGEST_REQUEST_MS)
+    try {
+      return understand(await this.send('POST', path, data), schema, path)
+    } catch (error) {
+      throw CONNECTION_LOST.test(messageOf(error)) ? new RetryLater(messageOf(error), LONGEST_REQUEST_MS) : error
+    }
   }
 
   async send(method: 'POST' | 'PATCH', url: string, data: object): Promise<unknown> {
