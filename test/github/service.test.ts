@@ -115,3 +115,17 @@ describe.each(DELIVERIES)('by %s', (delivery) => {
     expect(firstToSee.text.match(/Remark \d+\./g)).toHaveLength(12)
   })
 })
+
+test('a checkout waits out a failing and a rate-limiting GitHub, and asks no person', async () => {
+  const { github, repository, start, play } = await setUp('polling', 'token')
+  play({ when: 'look', steps: [call('report', { status: 'ready', summary: 'Looked.' })] })
+  const service = await start()
+  for (const fault of [{ status: 502 }, { retryAfterSeconds: 1 }]) {
+    const issue = repository.openIssue('alice', { title: 'Typo' })
+    github.traffic.fail({ match: new RegExp(`^GET /repos/${REPOSITORY}/pulls/${issue.number}$`), ...fault })
+    issue.comment('alice', '@helper look')
+    await expect.poll(() => issue.commentsBy('helper')).toMatchObject([{ body: expect.stringContaining('Looked.') }])
+    const [{ id }] = await service.tickets()
+    expect(JSON.stringify(await service.get(`/api/tickets/${id}/transcript`))).toContain('could not be checked out')
+  }
+})
