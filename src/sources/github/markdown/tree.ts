@@ -5,7 +5,15 @@ export type Span = Nodes & { start: number; end: number }
 
 /** Parsing takes quadratic time past these limits, which no honest text comes near. */
 const TOO_DEEP = /^[ \t]*(?:(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])[ \t]*){40}/m
-const MOST_COMMENTS = 300
+const MOST: [RegExp, number][] = [
+  [/\r\n?|\n/, 5000],
+  [/<!--/, 300],
+  [/!\[/, 100],
+  [/\]/, 3000],
+  // A line that may begin a quotation or an item of a list, and one that may underline a heading.
+  [/^[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])\s)/m, 1500],
+  [/^[ \t>]*(?:=+|-+)[ \t]*$/m, 200],
+]
 
 /** Emphasis hides nothing, and matching it is slow on a hostile text. */
 const SYNTAX = { extensions: [{ disable: { null: ['attention'] } }] }
@@ -15,7 +23,7 @@ const SYNTAX = { extensions: [{ disable: { null: ['attention'] } }] }
  * A text past the limits is one node of HTML: it has no code to keep, and mentions nobody.
  */
 export function spansOf(markdown: string, closed: (node: Nodes) => boolean = () => false): Span[] {
-  if (TOO_DEEP.test(markdown) || markdown.split('<!--', MOST_COMMENTS + 2).length > MOST_COMMENTS + 1) {
+  if (TOO_DEEP.test(markdown) || MOST.some(([mark, most]) => markdown.split(mark, most + 2).length > most + 1)) {
     return [{ type: 'html', value: markdown, start: 0, end: markdown.length }]
   }
   const spans: Span[] = []
