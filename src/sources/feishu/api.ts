@@ -7,6 +7,8 @@ const TIMEOUT_MS = 15_000
 const DOWNLOAD_TIMEOUT_MS = 120_000
 /** Feishu hands out the same token until it has under 30 minutes left. */
 const RENEW_BEFORE_MS = 20 * 60_000
+/** Less than this is the rounding of the `Date` header and the time on the wire. */
+const LEAST_SKEW_MS = 5000
 
 export interface App {
   id: string
@@ -42,10 +44,18 @@ export class Api {
   readonly #signal: AbortSignal | undefined
   #token: { value: string; renewAt: number } | undefined
   #bot: Bot | undefined
+  /** Feishu's time at `performance.now()` zero, which no setting of this machine's clock moves. */
+  #origin = Number.NaN
 
   constructor(app: App, signal?: AbortSignal) {
     this.app = app
     this.#signal = signal
+  }
+
+  /** How far Feishu's clock is ahead of this machine's, once it has answered anything. */
+  get skewMs(): number {
+    const skew = Math.round(this.#origin + performance.now() - Date.now())
+    return Math.abs(skew) >= LEAST_SKEW_MS ? skew : 0
   }
 
   async bot(): Promise<Bot> {
@@ -125,7 +135,7 @@ export class Api {
   async #fetch(path: string, body?: object, token?: string, timeoutMs = TIMEOUT_MS): Promise<Response> {
     const timeout = AbortSignal.timeout(timeoutMs)
     try {
-      return await fetch(this.app.baseUrl + path, {
+      const response = await fetch(this.app.baseUrl + path, {
         ...(body && { method: 'POST', body: JSON.stringify(body) }),
         headers: {
           'content-type': 'application/json; charset=utf-8',
@@ -133,6 +143,8 @@ export class Api {
         },
         signal: this.#signal ? AbortSignal.any([this.#signal, timeout]) : timeout,
       })
+      this.#origin = Date.parse(response.headers.get('date') ?? '') - performance.now() || this.#origin
+      return response
     } catch (error) {
       const cause = messageOf(error instanceof Error ? (error.cause ?? error) : error)
       throw new Fault(`${this.app.baseUrl} cannot be reached: ${cause}`, 'Check the network, the proxy and `domain`')

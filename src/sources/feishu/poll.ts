@@ -49,7 +49,7 @@ export class Poller {
 
   /** Begins at the present in chats that are new to the configuration, and forgets those that left it. */
   async prepare(): Promise<void> {
-    const now = this.#host.now()
+    const now = this.#now()
     for (const [id, { direct }] of await this.#positions.all('chat')) {
       if (modeOf(this.#options, { id, direct }) === 'ignore') await this.#positions.set('chat', id, null)
     }
@@ -87,6 +87,11 @@ export class Poller {
     }
   }
 
+  /** Read positions are by Feishu's clock: by one that runs ahead they would pass over messages. */
+  #now(): number {
+    return this.#host.now() + this.#api.skewMs
+  }
+
   /** One chat's failure is shown and backs off, and holds up no other. */
   async #attempt(what: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
     const failing = this.#failing.get(what)
@@ -107,7 +112,7 @@ export class Poller {
   }
 
   async #tidy(): Promise<void> {
-    const now = this.#host.now()
+    const now = this.#now()
     const listening = (await this.#positions.get('listening', 'app')) ?? { since: now, at: now }
     if (!this.#groupsListed && this.#options.otherGroups !== 'ignore') {
       const groups = (await groupsOf(this.#api)).map(({ id }) => id)
@@ -133,7 +138,7 @@ export class Poller {
   }
 
   async #topics(): Promise<Topics> {
-    const now = this.#host.now()
+    const now = this.#now()
     const slowest = new Map<string, number>()
     for (const [thread, { at }] of await this.#positions.all('asked')) if (now - at < DAY) slowest.set(thread, HOUR)
     for (const { key, open } of await this.#host.subscribedThreads(now - ENDED_TICKETS_MS)) {
@@ -148,7 +153,7 @@ export class Poller {
 
   #due(polledAt: number, activeAt: number, slowestMs: number): boolean {
     const pauseMs = Math.min(slowestMs, (polledAt - activeAt) * SHARE_OF_AGE)
-    return this.#host.now() - polledAt >= pauseMs
+    return this.#now() - polledAt >= pauseMs
   }
 
   async #read(id: string, chat: Entry<'chat'>, topics: Topics): Promise<void> {
@@ -162,7 +167,9 @@ export class Poller {
   }
 
   async #recover(id: string, chat: Entry<'chat'>, known: Topics): Promise<void> {
-    const [recovered, began] = [this.#recovered, this.#host.now()]
+    // Its answer tells the time.
+    await this.#api.bot()
+    const [recovered, began] = [this.#recovered, this.#now()]
     const since = Math.max(chat.since, chat.readAt - UNNOTICED_MS)
     const listed = await messagesSince(this.#api, { chat: id }, since - UNKNOWN_TOPICS_MS)
     const topics = new Set([
@@ -181,7 +188,7 @@ export class Poller {
     const polledAt = this.#polledAt.get(`chat ${id}`) ?? chat.readAt
     const slowestMs = chat.direct ? 6 * HOUR : this.#connected ? HOUR : 0
     if (this.#due(polledAt, chat.at, slowestMs)) {
-      const began = this.#host.now()
+      const began = this.#now()
       await this.#take(
         id,
         chat,
@@ -193,7 +200,7 @@ export class Poller {
     }
     for (const topic of topics) {
       if (topic.slowestMs === undefined || !this.#due(topic.readAt, topic.at, topic.slowestMs)) continue
-      const began = this.#host.now()
+      const began = this.#now()
       await this.#take(id, chat, await this.#replies(topic.id, Math.max(chat.since, topic.readAt - OVERLAP_MS)))
       await this.#markRead('topic', topic.id, id, began)
     }

@@ -22,6 +22,8 @@ export async function poll(options: Options, host: SourceHost, signal: AbortSign
   }
   while (!signal.aborted) {
     const now = host.now()
+    // The clock was set back. A firing whose time comes again has the same id, and so is not repeated.
+    if (last.at > now) last = { ...last, at: now }
     const next: number = cron.nextRun(new Date(last.at))?.getTime() ?? Infinity
     if (next > now) {
       await pause(Math.min(next - now, LONGEST_WAIT_MS), signal)
