@@ -38,6 +38,7 @@ export function parseYamlFile<Data>(file: string, text: string, schema: z.ZodTyp
   } catch (error) {
     throw new ConfigError(file, [`${file}: ${messageOf(error)}`])
   }
+  if (holdsItself(value)) throw new ConfigError(file, [`${file}: An alias stands inside what it names. Write it out`])
   const parsed = parseSettings(schema, value)
   if ('issues' in parsed) throw failure(parsed.issues)
   return {
@@ -49,7 +50,13 @@ export function parseYamlFile<Data>(file: string, text: string, schema: z.ZodTyp
   }
 }
 
+function holdsItself(value: unknown, around: unknown[] = []): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return around.includes(value) || Object.values(value).some((each) => holdsItself(each, [...around, value]))
+}
+
 function hintFor(message: string, passage: string): string {
+  if (message.includes('call stack')) return '. It nests too deeply'
   if (passage.includes('\u00a0')) return '. It holds a no-break space: type an ordinary one'
   return /reserved character/.test(message) ? '. Put the value in quotes' : ''
 }

@@ -17,12 +17,22 @@ const MAX_STATEMENTS = 500
 class CachingConnection implements DatabaseConnection {
   readonly #database: Database
   readonly #statements = new Map<string, Statement>()
+  readonly #explained: (error: unknown) => unknown
 
-  constructor(database: Database) {
+  constructor(database: Database, explained: (error: unknown) => unknown) {
     this.#database = database
+    this.#explained = explained
   }
 
-  async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+  async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    try {
+      return this.#execute(query)
+    } catch (error) {
+      throw this.#explained(error)
+    }
+  }
+
+  #execute<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {
     let statement = this.#statements.get(sql)
     if (!statement) {
       if (this.#statements.size === MAX_STATEMENTS) this.#statements.clear()
@@ -54,8 +64,8 @@ class UnlockedAdapter extends SqliteAdapter {
   }
 }
 
-export function kyselyOn(database: Database): Db {
-  const connection = new CachingConnection(database)
+export function kyselyOn(database: Database, explained = (error: unknown) => error): Db {
+  const connection = new CachingConnection(database, explained)
   const nothing = async () => {}
   const refuse = () => Promise.reject(new Error('Use Store.transact'))
   const driver: Driver = {

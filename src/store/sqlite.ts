@@ -8,7 +8,9 @@ import { SharedCommits } from './shared-commits.ts'
 import { kyselyOn } from './sqlite-dialect.ts'
 import type { Store } from './store.ts'
 
-export const WRITER_PRAGMAS = 'pragma journal_mode = wal; pragma synchronous = full; pragma temp_store = memory'
+/** A longer log than SQLite's 1,000 pages, so that a page which changes often is copied to the database seldom. */
+export const WRITER_PRAGMAS =
+  'pragma journal_mode = wal; pragma synchronous = full; pragma temp_store = memory; pragma wal_autocheckpoint = 4000'
 
 export function databaseFile(stateDir: string): string {
   return join(stateDir, 'superagent.db')
@@ -34,7 +36,7 @@ export async function openSqlite(stateDir: string): Promise<Store> {
     const commits = new SharedCommits(writer, listeners)
     const store: Store = {
       dialect: 'sqlite',
-      db: kyselyOn(connect(file, { readonly: true })),
+      db: kyselyOn(connect(file, { readonly: true }), (error) => explained(error, stateDir)),
       transact: (body) => commits.transact(body).catch((error) => Promise.reject(explained(error, stateDir))),
       onChange: listeners.add,
       close: () => commits.idle().then(disconnect),
