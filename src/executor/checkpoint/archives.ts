@@ -1,4 +1,4 @@
-/** The scripts that make and unpack the two archives of a checkpoint. They run in the sandbox, in the Ticket's directory. */
+// The scripts that make and unpack a checkpoint's two archives. They run in the sandbox, in the Ticket's directory.
 
 const CACHES = ['tmp', '.cache', '.npm', '.pnpm-store', '.cargo', '.gradle', '.m2', 'go']
 /** GNU tar answers 1 when a file changed as it was read, as the log of a living agent may. */

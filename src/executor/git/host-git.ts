@@ -17,6 +17,7 @@ const BOUNDED_GIT = 'ulimit -d 524288; ulimit -t 300; exec git -c core.bigFileTh
 const SETTINGS = {
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
+  'core.quotePath': 'false',
   'maintenance.auto': 'false',
   'gc.autoDetach': 'false',
   // Ticket directories borrow objects that no ref of the mirror may reach any more.

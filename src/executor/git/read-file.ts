@@ -15,7 +15,7 @@ export async function readDefaultBranch(mirror: Mirror, path: string): Promise<s
     /^(\w+) (blob|tree) (\d+)$/.exec(await git(mirror.path, ['cat-file', '--batch-check'], { input })) ?? []
   if (!id) return undefined
   if (Number(size) > LARGEST_KB * 1024) throw new Refusal('too_large', `${path} is over ${LARGEST_KB} KB`)
-  if (type === 'tree') return git(mirror.path, ['-c', 'core.quotePath=false', 'ls-tree', '--name-only', id])
+  if (type === 'tree') return git(mirror.path, ['ls-tree', '--name-only', id])
   const text = await git(mirror.path, ['cat-file', 'blob', id])
   if (text.includes('\0')) throw new Refusal('invalid', `${path} is not a text file`)
   return text

@@ -13,7 +13,8 @@ export const LONGEST_LISTING = 64_000_000
 const LONGEST_PATCH = 1_000_000
 const HEAD_REF = 'refs/offer/head'
 
-const DESCRIBE = 'echo "$(git rev-parse --quiet --verify HEAD)"; git status --porcelain | head -n 20'
+const DESCRIBE =
+  'echo "$(git rev-parse --quiet --verify HEAD)"; git -c core.quotePath=false status --porcelain | head -n 20'
 const PACK = 'git rev-list --objects "$1" --not --remotes=origin | git pack-objects --quiet --stdout'
 
 /**

@@ -10,7 +10,7 @@ export function showsSubject(input: Input, trigger: Trigger): boolean {
 }
 
 /** The length to cut the longest texts to, so that all fit and short ones stay whole. */
-export function fairShare(lengths: number[], room: number): number {
+function fairShare(lengths: number[], room: number): number {
   let left = room
   for (const [i, length] of lengths.toSorted((a, b) => a - b).entries()) {
     const share = Math.floor(left / (lengths.length - i))
