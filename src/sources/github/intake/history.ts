@@ -86,6 +86,10 @@ export function revisionsOf(text: Text, publishedAt: number, history: History | 
   return [{ ...original, body: published.body }, ...all.slice(last + 1)]
 }
 
-export function wasEdited(text: Text & { created_at?: number; updated_at?: number }): boolean {
-  return text.updated_at !== text.created_at
+/** Less than a second is the text being stored, where a server gives times that finely. */
+export function wasEdited({
+  created_at = 0,
+  updated_at = 0,
+}: Text & { created_at?: number; updated_at?: number }): boolean {
+  return updated_at - created_at >= 1000
 }
