@@ -1,4 +1,8 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { say } from '../../../src/standins/model/script.ts'
+import { startModel } from '../../../src/standins/model/server.ts'
+import { appendTranscript } from '../../../src/store/queries/transcripts.ts'
+import { assessing } from '../../orchestrator/scripted.ts'
 import { INBOX, startInbox, textOf, visit } from '../visit.ts'
 
 describe('lists', () => {
@@ -77,5 +81,45 @@ describe('lists', () => {
     const page = await visit(service, '/sources/local')
     await page.getByRole('link', { name: 'The chat is not in chats' }).click()
     await expect.poll(textOf(page.getByRole('main'))).toMatch(/^Threads[^]*Filtered[^]*om_1/)
+  })
+
+  test('a long timeline and transcript open at their end, and go back to their start', async () => {
+    const service = await startInbox()
+    await service.send('The very first request')
+    await expect.poll(async () => (await service.get('/api/tickets')).items).toHaveLength(1)
+    const [{ id }] = (await service.get('/api/tickets')).items
+    const numbered = (count: number) => Array.from({ length: count }, (_, index) => `Line ${index}.`)
+    for (const text of numbered(110)) await service.post(`/api/tickets/${id}/inputs`, { text })
+    const entries = numbered(390).map((text) => ({ at: Date.now(), kind: 'thought' as const, text }))
+    await service.context.store.transact(({ db }) => appendTranscript(db, id, entries, Infinity))
+
+    const page = await visit(service, `/tickets/${id}`)
+    const earlier = page.getByRole('button', { name: 'Show earlier' })
+    const timeline = textOf(page.locator('.timeline'))
+    await expect.poll(timeline).toContain('Line 109.')
+    expect(await timeline()).not.toContain('very first')
+    await earlier.click()
+    await expect.poll(timeline).toContain('very first')
+
+    await page.getByRole('link', { name: 'Transcript' }).click()
+    const lines = () => page.locator('[role=log] pre').allTextContents()
+    await expect.poll(lines).toEqual(numbered(390).slice(-200))
+    await earlier.click()
+    await expect.poll(lines).toEqual(numbered(390))
+    expect(await earlier.count()).toBe(0)
+  })
+
+  test('an Eval that failed for good needs a person, and is run again from its row', async () => {
+    const model = await startModel(() => say('Not an answer.'))
+    onTestFinished(() => model.close())
+    const policy = { ...INBOX.policy, rules: [{ id: 'typos', instruction: 'Fix typos.' }] }
+    const service = await startInbox({ policy, model: { baseUrl: model.url, apiKeyEnv: null } })
+    await service.send('A passing remark', { addressed: false })
+    const page = await visit(service)
+    await expect.poll(textOf(page.locator('.need'))).toMatch(/A passing remark\s+Eval failed/)
+    model.script = assessing()
+    await page.getByRole('button', { name: 'Evaluate again' }).click()
+    await page.locator('.need').waitFor({ state: 'detached' })
+    await expect.poll(async () => (await service.get('/api/decisions')).items[0].kind).toBe('ignore')
   })
 })

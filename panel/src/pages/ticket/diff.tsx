@@ -9,10 +9,10 @@ import { type FileChange, readPatch } from './patch.ts'
 
 const t = words({
   unchanged: ['No changes', '没有变更'],
-  noDirectory: ['No diff to show', '没有可显示的变更'],
-  noDirectoryHint: [
-    'This Ticket has no directory: it has not started, or its directory was reclaimed.',
-    '此工单没有目录：尚未开始，或目录已被回收。',
+  none: ['No diff yet', '还没有变更'],
+  noneHint: [
+    'The change appears here when the agent publishes it, or asks to.',
+    '智能体发布或请求发布时，变更会显示在这里。',
   ],
   truncated: ['The diff is too long to show whole. This is its beginning.', '变更过长，这里只显示开头部分。'],
 })
@@ -28,7 +28,7 @@ export function Diff({ id }: { id: string }) {
   return (
     <Loaded query={query}>
       {({ truncated }) => {
-        if (patch === null) return <Empty icon={FileDiff} title={t.noDirectory} hint={t.noDirectoryHint} />
+        if (patch === null) return <Empty icon={FileDiff} title={t.none} hint={t.noneHint} />
         if (files.length === 0) return <Empty icon={FileDiff} title={t.unchanged} />
         let lines = 0
         return (
