@@ -23,7 +23,7 @@ export interface ChaosOptions {
   nodes: number
   /** Ends the kills early. The run still settles and is checked. */
   enough?: AbortSignal
-  progress?(line: string): void
+  progress?: (line: string) => void
 }
 
 /** One run. Its folder, with the nodes' logs and state, is kept only if a check fails. */

@@ -136,7 +136,7 @@ test('on a full disk events are refused with the reason, none that was acknowled
 test('when the clock jumps forward and back, every Source is still heard, also across a restart', async () => {
   const { env, sources, allowed, ask, listening } = await withGitHub()
   const feishu = await startFeishu()
-  const model = await startModel(assessing(({ text }) => ({ reply: `Heard ${/\d+/.exec(text)}` })))
+  const model = await startModel(assessing(({ text }) => ({ reply: `Heard ${text.split(' ').at(-1)}` })))
   onTestFinished(() => Promise.all([feishu.close(), model.close()]))
   const team = feishu.group('team', [feishu.person('alice')])
   const folder = scratchFolder()

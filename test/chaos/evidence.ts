@@ -7,7 +7,8 @@ export type Evidence = Awaited<ReturnType<typeof gather>>
 /** What can be seen from outside: the service's API, and what the stand-ins hold. */
 export async function gather({ ask, repository, feishu }: Stage, ledger: Ledger, thaws: number[]) {
   const all = (path: string) => readAll(ask, path)
-  const [triggers, writes] = [new Map(), []]
+  const triggers = new Map()
+  const writes = []
   for (const { id } of await all('/api/threads')) {
     const path = `/api/threads/${encodeURIComponent(id)}`
     for (const trigger of await all(`${path}/triggers`)) triggers.set(trigger.id, trigger)

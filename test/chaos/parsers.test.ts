@@ -25,7 +25,7 @@ const madeOf = (...pieces: string[]) =>
   fc.array(fc.constantFrom(...pieces), { maxLength: 30, size: 'max' }).map((each) => each.join(''))
 const markdown = madeOf(
   ...'` ``` ~~~ > - 1. [ ] ![ ( ) ]: [^ < <a <!-- --> <? " & &lt; \\ * = #1 a http://a.test/ @ 😀'.split(' '),
-  ...['\n', '\n\n', '\r', '\t', ' ', '    ', '\uFEFF'],
+  ...'\n|\n\n|\r|\t| |    |\uFEFF'.split('|'),
 )
 
 /** Whatever it is given, it answers or throws that error. */

@@ -138,7 +138,7 @@ export async function setStage(parts: AsyncDisposableStack, folder: string, { no
     until,
     ask,
     /** Writes every node's configuration, with this schedule. */
-    configure(cron: string): void {
+    configure: (cron: string) => {
       for (const node of nodes) {
         writeFileSync(join(node.folder, 'draft'), stringify(settings(cron)))
         renameSync(join(node.folder, 'draft'), join(node.folder, 'superagent.yaml'))

@@ -95,7 +95,7 @@ const database = parts.adopt(new Database(databaseFile(join(folder, 'state')), {
 const name = join(
   import.meta.dirname,
   'fixtures',
-  `format-${database.prepare('select count(*) from migrations').pluck().get()}`,
+  `format-${database.prepare('select version from migrations').all().length}`,
 )
 database.prepare('vacuum into ?').run(join(folder, 'copy'))
 writeFileSync(`${name}.db.gz`, gzipSync(readFileSync(join(folder, 'copy'))))

@@ -12,12 +12,16 @@ import { filteredView } from '../views.ts'
 
 const MAX_WEBHOOK_BYTES = 5 * 2 ** 20
 const MAX_WEBHOOKS = 256
+/** A body is held in memory before its signature can be checked, so few at a time may be longer than this. */
+const USUAL_WEBHOOK_BYTES = 2 ** 18
+const MAX_LONG_WEBHOOKS = 8
 const MAX_EVENTS = 4096
 const RECENT_REFUSALS = 200
 
 export function sourceHandlers({ config, sources, store: { db }, engine }: Served) {
   // Anyone can send a webhook, so those have a limit of their own and cannot crowd out events.
   const webhooks = atMost(MAX_WEBHOOKS, 'webhooks')
+  const longWebhooks = atMost(MAX_LONG_WEBHOOKS, 'long webhooks')
   const events = atMost(MAX_EVENTS, 'events')
 
   function entryOf(name: string) {
@@ -43,7 +47,9 @@ export function sourceHandlers({ config, sources, store: { db }, engine }: Serve
       webhooks(async () => {
         const source = running(params.source)
         if (!source.webhook) throw new Refusal('not_found', `${params.source} takes no webhooks`)
-        const body = await readBody(http.env.incoming, MAX_WEBHOOK_BYTES)
+        const read = () => readBody(http.env.incoming, MAX_WEBHOOK_BYTES)
+        const usual = Number(http.req.header('content-length')) <= USUAL_WEBHOOK_BYTES
+        const body = await (usual ? read() : longWebhooks(read))
         return source.webhook(new Request(http.req.url, { method: 'POST', headers: http.req.header(), body }))
       }),
 
