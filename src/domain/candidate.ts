@@ -12,6 +12,10 @@ export interface Candidate {
   handBacks: HandBack[]
 }
 
+export function isExplicit({ admission }: Candidate): boolean {
+  return admission.strength === 'explicit'
+}
+
 /** Why a Trigger is ignored with no model call, if it is. */
 export function reasonToIgnore(
   { trigger, admission }: Pick<Candidate, 'trigger' | 'admission'>,

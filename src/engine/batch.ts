@@ -1,4 +1,4 @@
-import { type Candidate, canOnlyMeanNewWork, reasonToIgnore, workAskedFor } from '../domain/candidate.ts'
+import { type Candidate, canOnlyMeanNewWork, isExplicit, reasonToIgnore, workAskedFor } from '../domain/candidate.ts'
 import type { ThreadId } from '../domain/ids.ts'
 import { isKept } from '../domain/input.ts'
 import { chatOf } from '../domain/subscription.ts'
@@ -30,10 +30,6 @@ export async function triageSubmitted(c: Command): Promise<void> {
     // Behind other Triggers an Eval is already due, and only an explicit one changes how soon.
     if (idle || candidates.some(isExplicit)) await advance(c, threadId)
   }
-}
-
-function isExplicit({ admission }: Candidate): boolean {
-  return admission.strength === 'explicit'
 }
 
 async function ignore(c: Command, candidate: Candidate): Promise<void> {

@@ -1,4 +1,4 @@
-import { type Answer, citedBy, founderOf, objectionsTo } from '../domain/assessment.ts'
+import { type Answer, citedBy, founderOf, mayBeRepliedTo, objectionsTo } from '../domain/assessment.ts'
 import type { Candidate } from '../domain/candidate.ts'
 import { type Eval, MAX_EVAL_ATTEMPTS } from '../domain/decision.ts'
 import type { EvalId, ThreadId, TicketId, TriggerId } from '../domain/ids.ts'
@@ -10,7 +10,7 @@ import type { Ticket } from '../domain/ticket.ts'
 import { endEval, findEval, insertEval, runningEval } from '../store/queries/evals.ts'
 import { inputsOfTrigger } from '../store/queries/inputs.ts'
 import { firstInLane, queuedIn, queuedOn, updateQueued } from '../store/queries/queued.ts'
-import { findTrigger } from '../store/queries/triggers.ts'
+import { findTrigger, triggersOn } from '../store/queries/triggers.ts'
 import { backoff } from '../support/backoff.ts'
 import { accept, attach } from './accept.ts'
 import { advance, candidatesOf, decideWithoutModel, needsAssessment, type QueuedCandidate } from './batch.ts'
@@ -21,6 +21,9 @@ import { queueWrite } from './outbox.ts'
 import { route, routeQueuedTo } from './route.ts'
 import { stopTickets } from './stop.ts'
 import { strangerWrote } from './turns.ts'
+
+/** More of a Thread than an Assessment is shown unasked. */
+const CONTEXT_SEARCHED = 60
 
 export interface Batch {
   evalId: EvalId
@@ -80,19 +83,31 @@ export async function decide(c: Command, evalId: EvalId, answers: Answer[]): Pro
 
   for (const { entry } of candidates) await dequeue(c, entry)
   const arrived: Ticket[] = []
-  const stopsFirst = answers.toSorted((a, b) => Number(b.action === 'stop') - Number(a.action === 'stop'))
-  for (const answer of stopsFirst) {
+  // Stops go first, and of those the latest, since it covers the messages before it.
+  const rank = (answer: Answer) => (answer.action === 'stop' ? lastSeq(citedBy(answer, candidates)) : 0)
+  for (const answer of answers.toSorted((a, b) => rank(b) - rank(a))) {
     const ticket = await act(c, evalId, answer, citedBy(answer, candidates) as Candidate[] as Cited)
     if (!ticket) continue
     arrived.push(ticket)
-    // The model wrote the scope having read the whole batch, so a stranger's words may be in it.
-    const seen =
-      answer.action === 'accept' ? candidates.filter((each) => isStrangersText(each.trigger, each.admission)) : []
-    for (const { trigger } of seen) strangerWrote(ticket, trigger.at)
+    if (answer.action === 'accept') await noteStrangersShown(c, ticket, candidates)
   }
   for (const ticket of arrived) await routeQueuedTo(c, ticket, threadId)
   await finish(c, evaluation, 'decided', null)
   return { status: 'decided' }
+}
+
+function lastSeq(candidates: Candidate[]): number {
+  return Math.max(...candidates.map(({ trigger }) => trigger.seq))
+}
+
+/** The model wrote the scope having read the batch and the Thread up to it, so a stranger's words may be in it. */
+async function noteStrangersShown(c: Command, ticket: Ticket, batch: Candidate[]): Promise<void> {
+  const context = await triggersOn(c.db, ticket.threadId, CONTEXT_SEARCHED, lastSeq(batch))
+  for (const trigger of [...context, ...batch.map((each) => each.trigger)]) {
+    // Whether someone is a stranger does not depend on who owns the Thread.
+    const { admission } = await candidateOf(c, trigger, [])
+    if (isStrangersText(trigger, admission)) strangerWrote(ticket, trigger.at)
+  }
 }
 
 async function ticketsNamed(c: Command, threadId: ThreadId, answers: Answer[]) {
@@ -142,7 +157,7 @@ async function ignore(
   const [first, ...others] = cited.filter(({ purpose }) => purpose === 'work')
   if (!first) return
   await recordDecision(c, 'ignore', [first, ...others], grounds)
-  const { channel, id } = (others.at(-1) ?? first).trigger
+  const { channel, id } = (others.findLast(mayBeRepliedTo) ?? first).trigger
   if (!reply?.trim() || !channel) return
   await queueWrite(c, { channel, ticketId: null, triggerId: id, content: { type: 'message', text: reply } }, 'reply')
 }

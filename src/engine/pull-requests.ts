@@ -12,10 +12,11 @@ export async function notePullRequestState(
   if (signal?.type !== 'pull-request') return
   const pullRequest = ticket.pullRequests.find(({ threadId }) => threadId === threadIds[0])
   if (!pullRequest || isStale(pullRequest, signal.state, at)) return
+  const changed = pullRequest.state !== signal.state
   pullRequest.state = signal.state
   pullRequest.at = at
   c.touch(ticket)
-  if (ticket.state === 'ended') return
+  if (!changed || ticket.state === 'ended') return
 
   ticket.ending = pullRequestOutcome(ticket)
   if (!ticket.ending) return
@@ -27,5 +28,5 @@ export async function notePullRequestState(
 
 /** Events come out of order, but a merge is final. */
 function isStale(known: PullRequest, state: PullRequest['state'], at: number): boolean {
-  return known.state === state || known.state === 'merged' || (state !== 'merged' && at < known.at)
+  return known.state === 'merged' || (state !== 'merged' && at < known.at)
 }

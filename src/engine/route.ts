@@ -92,7 +92,8 @@ export async function deliverLate(c: Command, ticket: Ticket, trigger: Trigger):
   // A stop that found nothing to stop was not meant for work that came after it.
   if (inputs.some((input) => input.ticketId === ticket.id) || isStopCommand(trigger)) return isKept(inputs)
   const candidate = await candidateOf(c, trigger)
-  const standing = standingOf(trigger, candidate.admission, ticket, true)
+  // A request that founded another Ticket is that one's work, and only context for this one.
+  const standing = standingOf(trigger, candidate.admission, ticket, !inputs.some((input) => input.founding))
   await deliver(c, ticket, candidate, standing)
   if (standing.owned && !isKept(inputs)) await tookOwnership(c, ticket, candidate)
   return standing.owned

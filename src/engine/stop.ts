@@ -1,5 +1,5 @@
 import { mayDirect } from '../domain/assessment.ts'
-import type { Candidate } from '../domain/candidate.ts'
+import { type Candidate, isExplicit } from '../domain/candidate.ts'
 import { type ThreadId, triggerIdOf } from '../domain/ids.ts'
 import { languageOf, notice } from '../domain/notices.ts'
 import { owns, type Subscriber } from '../domain/subscription.ts'
@@ -35,13 +35,16 @@ export async function withdraw(c: Command, ticket: Ticket, reason: string): Prom
 export async function stopTickets(c: Command, cited: Cited, tickets: Ticket[], grounds: Grounds): Promise<void> {
   const { trigger } = cited.at(-1) ?? cited[0]
   const decisionId = await recordDecision(c, 'stop', cited, { ...grounds, ticketIds: tickets.map(({ id }) => id) })
-  for (const ticket of tickets.filter(mandateStands)) {
+  const standing = tickets.filter(mandateStands)
+  // Another message of the same batch stopped them, and has had the confirmation.
+  const confirmed = tickets.length > 0 && standing.length === 0
+  for (const ticket of standing) {
     ticket.decisionIds.push(decisionId)
     const later = await inputsAfter(c, ticket, trigger)
     for (const input of later) await release(c, input, 'It was written after the Ticket was asked to stop.')
     await withdraw(c, ticket, grounds.reason)
   }
-  if (!trigger.channel) return
+  if (confirmed || !trigger.channel) return
   const text = notice('stopped', tickets[0]?.language ?? languageOf(trigger.text))
   await queueWrite(c, {
     channel: trigger.channel,
@@ -51,12 +54,13 @@ export async function stopTickets(c: Command, cited: Cited, tickets: Ticket[], g
   })
 }
 
-/** An Assessment takes a while, and a stop does not cover what people wrote meanwhile. */
+/** A stop may arrive late, and an Assessment takes a while. It does not cover what people wrote meanwhile. */
 async function inputsAfter(c: Command, ticket: Ticket, stop: Trigger) {
   const later = []
   for (const input of await inputsIn(c.db, ticket.id, [...NOT_READ])) {
     if (!input.owned || input.content.kind !== 'trigger') continue
-    if ((await getTrigger(c.db, input.content.triggerId)).seq > stop.seq) later.push(input)
+    const { seq, at } = await getTrigger(c.db, input.content.triggerId)
+    if (seq > stop.seq || at > stop.at) later.push(input)
   }
   return later
 }
@@ -64,7 +68,7 @@ async function inputsAfter(c: Command, ticket: Ticket, stop: Trigger) {
 /** A bare stop command is decided by the Gate alone, so it works when the model is down. Answers whether it was. */
 export async function obeyStopCommand(c: Command, stop: Candidate, subscribers: Subscriber[]): Promise<boolean> {
   const { trigger, admission } = stop
-  if (admission.strength !== 'explicit') return false
+  if (!isExplicit(stop) && !admission.listed) return false
   const tickets = subscribers.filter((each) => owns(each) && mayDirect(stop, each.ticket)).map(({ ticket }) => ticket)
   const requests = (await undecidedOn(c, trigger.threadIds[0])).filter(
     (each) =>
@@ -72,7 +76,9 @@ export async function obeyStopCommand(c: Command, stop: Candidate, subscribers: 
       !isStopCommand(each.trigger) &&
       (admission.listed || sameSender(each.trigger, trigger)),
   )
-  if (tickets.length === 0 && requests.length === 0) return false
+  // A Thread has no owner until its request is decided, so only that request shows whom a bare `stop` is said to.
+  const forTheAgent = isExplicit(stop) ? tickets.length + requests.length > 0 : requests.some(isExplicit)
+  if (!forTheAgent) return false
   await stopTickets(c, [stop], tickets, { reason: 'A stop command.' })
   await cancel(c, trigger.threadIds[0], requests, 'A stop command came before it was decided.')
   return true

@@ -9,6 +9,7 @@ import { findWrite, nextUnsent, saveWrite } from '../store/queries/writes.ts'
 import { raiseAttention } from './attention.ts'
 import type { Command } from './command.ts'
 import { ownSubscriptions, queueWrite, writeChanged } from './outbox.ts'
+import { notePullRequestState } from './pull-requests.ts'
 import { noteThread } from './receive.ts'
 import { deliverLate, routeQueuedTo } from './route.ts'
 
@@ -95,6 +96,8 @@ async function bind(
   await routeQueuedTo(c, ticket, threadId)
   for (const trigger of await triggersOn(c.db, threadId, EARLY_TRIGGERS)) {
     if (trigger.receivedAt >= write.createdAt) await deliverLate(c, ticket, trigger)
+    // The pull request that the Ticket started on may have merged while the push was on its way.
+    else if (trigger.receivedAt >= ticket.createdAt) await notePullRequestState(c, ticket, trigger)
   }
 }
 

@@ -4,6 +4,7 @@ import type { Assignment } from '../../domain/ticket.ts'
 import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
+import { freeText } from './free-text.ts'
 
 export function assignmentOf({ seq: _, followUp, ...row }: Selectable<Tables['assignments']>): Assignment {
   return { ...row, followUp: followUp === 1 }
@@ -24,7 +25,7 @@ export async function saveAssignment(
 ): Promise<void> {
   await db
     .updateTable('assignments')
-    .set({ followUp: followUp ? 1 : 0, state, node, startedAt, endedAt, cause })
+    .set({ followUp: followUp ? 1 : 0, state, node, startedAt, endedAt, cause: cause && freeText(cause) })
     .where('id', '=', id)
     .execute()
 }

@@ -2,10 +2,12 @@ import type { TicketId } from '../../domain/ids.ts'
 import type { Attention } from '../../domain/ticket.ts'
 import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
+import { freeText } from './free-text.ts'
 
 export async function insertAttention(db: Db, attention: Omit<Attention, 'id'>): Promise<Attention> {
-  const { id } = await db.insertInto('attentions').values(attention).returning('id').executeTakeFirstOrThrow()
-  return { ...attention, id }
+  const row = { ...attention, text: freeText(attention.text) }
+  const { id } = await db.insertInto('attentions').values(row).returning('id').executeTakeFirstOrThrow()
+  return { ...row, id }
 }
 
 const selectOpen = compiledOnce((db, { ticketId }: { ticketId: TicketId }) =>

@@ -2,6 +2,7 @@ import type { Eval } from '../../domain/decision.ts'
 import type { EvalId, ThreadId } from '../../domain/ids.ts'
 import type { Usage } from '../../domain/usage.ts'
 import type { Db } from '../store.ts'
+import { freeText } from './free-text.ts'
 
 const running = (db: Db) => db.selectFrom('evals').selectAll().where('endedAt', 'is', null)
 
@@ -24,7 +25,8 @@ export function runningEvals(db: Db): Promise<Eval[]> {
 /** Whatever is still queued in it waits for the next one. */
 export async function endEval(db: Db, evaluation: Eval, end: Pick<Eval, 'state' | 'error' | 'endedAt'>): Promise<void> {
   const { id, threadId } = evaluation
-  await db.updateTable('evals').set(end).where('id', '=', id).execute()
+  const row = { ...end, error: end.error && freeText(end.error) }
+  await db.updateTable('evals').set(row).where('id', '=', id).execute()
   await db
     .updateTable('queued')
     .set({ evalId: null })

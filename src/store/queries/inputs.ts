@@ -4,6 +4,7 @@ import type { Input, InputContent, Standing, Wake } from '../../domain/input.ts'
 import { compiledOnce, insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
+import { freeText } from './free-text.ts'
 
 type State = Input['state']
 
@@ -66,7 +67,8 @@ export async function unreadWakes(db: Db, ticketId: TicketId): Promise<Set<Wake>
   return new Set(STARTING_WAKES.filter((wake) => found?.[wake]))
 }
 
-export async function setInputState(db: Db, id: number, state: State, handBackReason?: string): Promise<void> {
+export async function setInputState(db: Db, id: number, state: State, reason?: string): Promise<void> {
+  const handBackReason = reason && freeText(reason)
   await db.updateTable('inputs').set({ state, handBackReason }).where('id', '=', id).execute()
 }
 

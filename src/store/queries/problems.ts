@@ -1,5 +1,6 @@
 import type { Problem } from '../../domain/problem.ts'
 import type { Db } from '../store.ts'
+import { freeText } from './free-text.ts'
 
 export function listProblems(db: Db): Promise<Problem[]> {
   return db.selectFrom('problems').selectAll().orderBy('since').execute()
@@ -7,10 +8,11 @@ export function listProblems(db: Db): Promise<Problem[]> {
 
 /** A problem that goes on keeps the time at which it began. */
 export async function saveProblem(db: Db, problem: Problem): Promise<void> {
+  const words = { message: freeText(problem.message), fix: freeText(problem.fix) }
   await db
     .insertInto('problems')
-    .values(problem)
-    .onConflict((conflict) => conflict.column('key').doUpdateSet({ message: problem.message, fix: problem.fix }))
+    .values({ ...problem, ...words })
+    .onConflict((conflict) => conflict.column('key').doUpdateSet(words))
     .execute()
 }
 

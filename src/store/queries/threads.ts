@@ -3,6 +3,7 @@ import type { ThreadId } from '../../domain/ids.ts'
 import type { Thread } from '../../domain/trigger.ts'
 import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
+import { freeText } from './free-text.ts'
 
 const upsertThread = compiledOnce((db, thread: Thread) =>
   db
@@ -32,7 +33,12 @@ export function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {
 
 /** For a Thread that its Source gave no title. */
 export async function nameThread(db: Db, id: ThreadId, title: string): Promise<void> {
-  await db.updateTable('threads').set({ title }).where('id', '=', id).where('title', 'is', null).execute()
+  await db
+    .updateTable('threads')
+    .set({ title: freeText(title) })
+    .where('id', '=', id)
+    .where('title', 'is', null)
+    .execute()
 }
 
 /** Kept on the Thread, as it must outlast the Ticket's Subscription and Mandate. */
