@@ -23,9 +23,6 @@ export const queryClient: QueryClient = new QueryClient({
   },
 })
 
-// Filtered events can be most of a busy chat, so the service reports none as a change.
-queryClient.setQueryDefaults(['GET /api/sources/{source}/filtered'], { staleTime: 0, refetchInterval: 5000 })
-
 export function useRead<Name extends ReadRoute>(name: Name, request: Request<Name>) {
   return useQuery({ queryKey: [name, request], queryFn: () => call(name, request) })
 }

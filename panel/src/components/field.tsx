@@ -1,4 +1,5 @@
 import { type ReactNode, useId } from 'react'
+import { CodeText } from './code-text.tsx'
 
 interface Props {
   label: string
@@ -15,7 +16,7 @@ export function Field({ label, hint, children }: Props) {
       {children({ id, className: 'input', 'aria-describedby': hintId })}
       {hint && (
         <p id={hintId} className="muted small">
-          {hint}
+          <CodeText text={hint} />
         </p>
       )}
     </div>

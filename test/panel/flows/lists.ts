@@ -77,8 +77,9 @@ describe('lists', () => {
   test('a Source shows what it filtered, and why', async () => {
     const service = await startInbox()
     const filtered = { id: 'tr-1', source: 'local', eventId: 'om_1', reason: 'The chat is not in `chats`' }
-    await service.context.engine.receive('local', [{ filtered }])
     const page = await visit(service, '/sources/local')
+    await expect.poll(textOf(page.getByRole('main'))).toContain('Nothing was filtered')
+    await service.context.engine.receive('local', [{ filtered }])
     await page.getByRole('link', { name: 'The chat is not in chats' }).click()
     await expect.poll(textOf(page.getByRole('main'))).toMatch(/^Threads[^]*Filtered[^]*om_1/)
   })

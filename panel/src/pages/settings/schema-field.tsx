@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import type { ComponentProps, ReactNode } from 'react'
 import { IconButton } from '../../components/button.tsx'
+import { CodeText } from '../../components/code-text.tsx'
 import { Checkbox, Field } from '../../components/field.tsx'
 import { words } from '../../language/words.ts'
 import { AddKey } from './add-key.tsx'
@@ -46,7 +47,11 @@ export function SchemaField(props: Props) {
     <div className="field" role="group" aria-label={name}>
       <span className="strong">{name}</span>
       {children}
-      {schema.description && <p className="muted small">{schema.description}</p>}
+      {schema.description && (
+        <p className="muted small">
+          <CodeText text={schema.description} />
+        </p>
+      )}
     </div>
   )
   if (schema.type === 'boolean')
