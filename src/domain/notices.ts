@@ -21,6 +21,10 @@ const NOTICES = {
     en: 'I cannot go on because of a problem on my side; whoever runs me can see the cause. Reply here once it is fixed and I will try again.',
     zh: '我这边出了问题，暂时无法继续，运维人员可以看到原因。修复后在这里回复，我会重试。',
   },
+  'needs-operator': {
+    en: 'I have paused this work; whoever runs me can see why, and let me go on.',
+    zh: '这项工作已暂停，运维人员可以看到原因，并让我继续。',
+  },
   'waiting-for-worker': {
     en: 'I have your request. I am busy with other work, and will start as soon as some of it is done.',
     zh: '已收到你的请求。我正在处理其他任务，一有空就开始。',

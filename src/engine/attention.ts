@@ -1,4 +1,5 @@
 import type { Admission } from '../domain/gate.ts'
+import { threadParts } from '../domain/ids.ts'
 import { askedFor, type Attention, type AttentionKind, publishHeld, type Ticket } from '../domain/ticket.ts'
 import type { Trigger } from '../domain/trigger.ts'
 import { tokens } from '../domain/usage.ts'
@@ -30,8 +31,10 @@ export async function raiseAttention(
   c.touch(ticket)
   // A question goes out with its Report. Where nobody asked for the work, our own troubles are the operator's alone.
   if (kind === 'question' || kind === 'unanswered') return
-  if (ticket.mandate.strength === 'explicit' || kind === 'publish')
-    await queueNotice(c, ticket, channel, kind, `attention ${id}`)
+  if (!channel || (ticket.mandate.strength !== 'explicit' && kind !== 'publish')) return
+  // A schedule speaks through another Source, and a reply there would not reach the Ticket.
+  const heard = threadParts(channel.threadId).source === threadParts(threadId).source
+  await queueNotice(c, ticket, channel, heard ? kind : 'needs-operator', `attention ${id}`)
 }
 
 export async function clearAttentions(

@@ -2,7 +2,7 @@ import { type Candidate, canOnlyMeanNewWork, isExplicit, reasonToIgnore, workAsk
 import type { ThreadId } from '../domain/ids.ts'
 import { isKept } from '../domain/input.ts'
 import { chatOf } from '../domain/subscription.ts'
-import { runningEval } from '../store/queries/evals.ts'
+import { endEval, runningEval } from '../store/queries/evals.ts'
 import { inputsOfTrigger } from '../store/queries/inputs.ts'
 import { hasQueued, insertQueued, nextQueued, type Queued } from '../store/queries/queued.ts'
 import { getTrigger } from '../store/queries/triggers.ts'
@@ -53,6 +53,12 @@ export async function advance(c: Command, threadId: ThreadId): Promise<void> {
   const batch = await decideWithoutModel(c, threadId)
   const urgent = batch.some((candidate) => isExplicit(candidate) && candidate.purpose === 'work')
   if (batch.length > 0) await c.enqueue({ kind: 'evaluate', key: threadId, urgent })
+}
+
+/** Ends the Thread's running Eval, if it has one, which uses up no attempt. */
+export async function discardEval(c: Command, threadId: ThreadId, error: string): Promise<void> {
+  const evaluation = await runningEval(c.db, threadId)
+  if (evaluation) await endEval(c.db, evaluation, { state: 'discarded', error, endedAt: c.now })
 }
 
 /** Answers the next batch that needs an Assessment, which is empty when the queue is. */

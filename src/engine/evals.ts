@@ -7,13 +7,20 @@ import type { Policy } from '../domain/policy.ts'
 import { Refusal } from '../domain/problem.ts'
 import { owns } from '../domain/subscription.ts'
 import type { Ticket } from '../domain/ticket.ts'
-import { endEval, findEval, insertEval, runningEval } from '../store/queries/evals.ts'
+import { endEval, findEval, insertEval } from '../store/queries/evals.ts'
 import { inputsOfTrigger } from '../store/queries/inputs.ts'
 import { firstInLane, queuedIn, queuedOn, updateQueued } from '../store/queries/queued.ts'
 import { findTrigger, triggersOn } from '../store/queries/triggers.ts'
 import { backoff } from '../support/backoff.ts'
 import { accept, attach } from './accept.ts'
-import { advance, candidatesOf, decideWithoutModel, needsAssessment, type QueuedCandidate } from './batch.ts'
+import {
+  advance,
+  candidatesOf,
+  decideWithoutModel,
+  discardEval,
+  needsAssessment,
+  type QueuedCandidate,
+} from './batch.ts'
 import { candidateOf, dequeue } from './candidates.ts'
 import type { Command } from './command.ts'
 import { type Cited, recordDecision } from './decisions.ts'
@@ -38,8 +45,7 @@ export interface Batch {
  * still running was cut off by a crash: it is discarded, which uses up no attempt.
  */
 export async function beginEval(c: Command, threadId: ThreadId): Promise<Batch | undefined> {
-  const cutOff = await runningEval(c.db, threadId)
-  if (cutOff) await endEval(c.db, cutOff, { state: 'discarded', error: 'It was cut off.', endedAt: c.now })
+  await discardEval(c, threadId, 'It was cut off.')
   if (c.paused) return undefined
   const batch = await decideWithoutModel(c, threadId)
   if (batch.length === 0 || (await waitsInLane(c, batch))) return undefined

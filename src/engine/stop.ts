@@ -6,11 +6,10 @@ import { owns, type Subscriber } from '../domain/subscription.ts'
 import { mandateStands, type Ticket } from '../domain/ticket.ts'
 import { isStopCommand, sameSender, type Trigger } from '../domain/trigger.ts'
 import { liveAssignment } from '../store/queries/assignments.ts'
-import { endEval, runningEval } from '../store/queries/evals.ts'
 import { inputsIn, inputsOfTrigger, moveInputs, setInputState } from '../store/queries/inputs.ts'
 import { queuedOn } from '../store/queries/queued.ts'
 import { findTrigger, getTrigger } from '../store/queries/triggers.ts'
-import { advance, candidatesOf, needsAssessment, type QueuedCandidate } from './batch.ts'
+import { advance, candidatesOf, discardEval, needsAssessment, type QueuedCandidate } from './batch.ts'
 import { dequeue, release } from './candidates.ts'
 import type { Command } from './command.ts'
 import { type Cited, type Grounds, recordDecision } from './decisions.ts'
@@ -121,7 +120,6 @@ async function cancel(c: Command, threadId: ThreadId, requests: QueuedCandidate[
     await dequeue(c, request.entry)
     await recordDecision(c, 'ignore', [request], { reason })
   }
-  const evaluation = await runningEval(c.db, threadId)
-  if (evaluation) await endEval(c.db, evaluation, { state: 'discarded', error: reason, endedAt: c.now })
+  await discardEval(c, threadId, reason)
   await advance(c, threadId)
 }

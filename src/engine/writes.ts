@@ -7,6 +7,7 @@ import { markPushed } from '../store/queries/threads.ts'
 import { triggersOn } from '../store/queries/triggers.ts'
 import { findWrite, nextUnsent, saveWrite } from '../store/queries/writes.ts'
 import { raiseAttention } from './attention.ts'
+import { advance, discardEval } from './batch.ts'
 import type { Command } from './command.ts'
 import { ownSubscriptions, queueWrite, writeChanged } from './outbox.ts'
 import { notePullRequestState } from './pull-requests.ts'
@@ -93,12 +94,14 @@ async function bind(
     c.changed({ type: 'subscriptions' })
   }
   // A webhook can outrun the answer to the request that opened the pull request.
+  await discardEval(c, threadId, 'Its Thread gained a Ticket.')
   await routeQueuedTo(c, ticket, threadId)
   for (const trigger of await triggersOn(c.db, threadId, EARLY_TRIGGERS)) {
     if (trigger.receivedAt >= write.createdAt) await deliverLate(c, ticket, trigger)
     // The pull request that the Ticket started on may have merged while the push was on its way.
     else if (trigger.receivedAt >= ticket.createdAt) await notePullRequestState(c, ticket, trigger)
   }
+  await advance(c, threadId)
 }
 
 /** A message from the host itself, such as a word to the operator. It is written once for each occasion. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { threadNamed, TYPOS } from '../support/world.ts'
+import { actorNamed, threadNamed, TYPOS } from '../support/world.ts'
 import { ACCEPT, became, IGNORE, inBothWorlds, verdict } from './worlds.ts'
 
 const CHAT = { thread: 'chat-1' }
@@ -34,6 +34,19 @@ inBothWorlds((open) => {
       expect(await w.disposition(second)).toMatchObject({ state: 'evaluated' })
     })
 
+    it('ends every Ticket that owns the Thread with one confirmation, and spares one that only watches', async () => {
+      const w = await open()
+      await w.send('alice', '@helper fix it')
+      await w.send('alice', '@helper watch that', { thread: 'issue-7' })
+      const [first, watcher] = [await w.work(), await w.work()]
+      await w.engine.follow(watcher.id, 'hub', { key: 'issue-1' })
+      await w.engine.handBack(first.id, await w.send('bob', '@helper write docs'), 'Not mine.')
+      await w.assess('issue-1', () => ACCEPT)
+      await w.send('alice', 'stop')
+      expect((await w.tickets()).map(({ outcome }) => outcome)).toEqual(['stopped', null, 'stopped'])
+      expect(await w.messages()).toHaveLength(1)
+    })
+
     it('that arrives late does not swallow a request written after it', async () => {
       const w = await open()
       await w.ticketThatIs('waiting')
@@ -66,6 +79,20 @@ inBothWorlds((open) => {
       await w.engine.writeSent(write.id, { thread: { key: 'pull-2' } })
       await w.finish(turn, 'ready')
       expect(await w.ticket()).toMatchObject({ state: 'ended', outcome: 'merged' })
+    })
+
+    it('that is bound while its Thread is being assessed discards that Eval', async () => {
+      const w = await open({ rules: [TYPOS] })
+      await w.send('alice', '@helper fix it')
+      const turn = await w.work()
+      await w.engine.clearToPush(turn.id, 'head-1')
+      const write = await w.engine.pushed(turn.id, 'head-1', TEXT)
+      const nit = await w.send('bob', 'a nit', { thread: 'pull-2' })
+      const { evalId } = await w.engine.beginEval(threadNamed('pull-2'))
+      await w.engine.writeSent(write.id, { thread: { key: 'pull-2' } })
+      const answer = { ...IGNORE, ...verdict(false), triggers: [nit], reason: 'No typo.' }
+      expect(await w.engine.decide(evalId, [answer])).toEqual({ status: 'discarded' })
+      expect((await w.engine.beginEval(threadNamed('pull-2'))).candidates).toMatchObject([{ purpose: 'stop' }])
     })
 
     it('that is bound late does not bring its Ticket a request which founded another', async () => {
@@ -104,6 +131,48 @@ inBothWorlds((open) => {
       await w.assess('issue-1', ({ purpose }) => (purpose === 'work' ? ACCEPT : IGNORE))
       expect(await w.publish(await w.work())).toBe('held')
     })
+  })
+
+  it('does not resume an ended Ticket from a Thread that it only followed', async () => {
+    const w = await open()
+    await w.send('alice', '@helper fix it')
+    const turn = await w.work()
+    await w.engine.follow(turn.id, 'hub', { key: 'issue-7' })
+    await w.finish(turn, 'ready')
+    await w.send('alice', 'one more thing', { thread: 'issue-7' })
+    expect(await w.ticket()).toMatchObject({ state: 'ended' })
+  })
+
+  it("does not keep a weaker sender's message waiting for a clock that was set back", async () => {
+    const w = await open()
+    await w.ticketThatIs('waiting')
+    await w.send('mallory', 'one')
+    await w.finish(await w.work(), 'waiting')
+    w.now -= 86_400_000
+    await w.send('mallory', 'two')
+    expect(await w.ticket()).toMatchObject({ stage: 'queued' })
+  })
+
+  it('gives a push that a pause held another turn, even if the worker said ready meanwhile', async () => {
+    const w = await open()
+    await w.send('alice', '@helper fix it')
+    const turn = await w.work()
+    await w.engine.pause()
+    expect(await w.publish(turn)).toBe('paused')
+    await w.finish(turn, 'ready')
+    await w.engine.unpause()
+    expect(await w.publish(await w.work())).toBe('clear')
+    expect(await w.ticket()).toMatchObject({ state: 'open', ending: null })
+  })
+
+  it("invites no reply in a schedule's Channel, where none would reach the Ticket", async () => {
+    const w = await open()
+    const channel = { source: 'chat', thread: 'room', address: {} }
+    await w.send(null, 'Tidy up.', { signal: { type: 'instruction' }, channel })
+    const turn = await w.work()
+    await w.engine.noteRead(turn.id, 'hub', [{ actor: actorNamed('mallory'), at: w.now }])
+    expect(await w.publish(turn)).toBe('held')
+    expect(await w.messages()).toEqual([expect.stringMatching(/^room: .*whoever runs me/)])
   })
 
   it('gives a short reply to the listed person, whoever else the answer cites', async () => {
