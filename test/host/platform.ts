@@ -59,7 +59,7 @@ export function installPlatform() {
   })
   const key = pathToFileURL(folder).href
   globalThis[key] = kind
-  onTestFinished(() => void delete globalThis[key])
+  onTestFinished(() => void Reflect.deleteProperty(globalThis, key))
   writeFileSync(join(folder, 'forum.mjs'), `export default globalThis[${JSON.stringify(key)}]`)
   return platform
 }
