@@ -22,7 +22,7 @@ const MAY_LOAD = {
   'sources/feishu': KIND,
   'sources/schedule': KIND,
   orchestrator: [...SERVICE, 'executor/gateway'],
-  executor: SERVICE,
+  executor: [...SERVICE, 'sources/contract.ts'],
   server: [...SERVICE, 'api', 'operation', 'orchestrator', 'executor/prompt.ts', 'sources/host'],
 }
 
