@@ -1,0 +1,28 @@
+import { existsSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { execaSync } from 'execa'
+import { expect, test } from 'vitest'
+import { runCli } from '../support/cli.ts'
+import { scratchFolder } from '../support/service.ts'
+
+/** A path without ripgrep, and with a package manager and a sudo that only make a file there. */
+function machineLackingRipgrep() {
+  const bin = scratchFolder()
+  const script = (name: string, text: string) => writeFileSync(join(bin, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 })
+  symlinkSync(execaSync('which', ['git']).stdout, join(bin, 'git'))
+  for (const name of ['bwrap', 'socat']) script(name, 'exit 1')
+  script('sudo', 'exec "$@"')
+  script('apt-get', `[ "$1" = update ] || : > '${bin}/rg'`)
+  return { bin, installed: () => existsSync(join(bin, 'rg')) }
+}
+
+test('with no terminal, root installs what is missing and says so, and anyone else is told the command', async () => {
+  const { bin, installed } = machineLackingRipgrep()
+  const { code, stdout, stderr } = await runCli(['setup'], { cwd: bin, env: { PATH: bin } })
+  const asRoot = process.getuid?.() === 0
+  expect(installed()).toBe(asRoot)
+  expect(stdout + stderr).toMatch(
+    asRoot ? /Running apt-get install .*ripgrep/ : /Fix: Run `sudo apt-get install .*ripgrep`/,
+  )
+  expect({ code, stdout }).toEqual({ code: 1, stdout: expect.stringContaining('✗ Sandbox') })
+})
