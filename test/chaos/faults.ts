@@ -48,7 +48,10 @@ export async function misbehave(stage: Stage, { pick, below }: ReturnType<typeof
     'Feishu fails': () => feishu.faults.fail(/./, { times: 1 + below(3) }),
     'Feishu fails after taking a write': () => feishu.faults.fail(WRITE, { afterTaking: true }),
     'Feishu rate-limits': () => feishu.faults.rateLimit(/im\/v1/),
-    'Feishu is slow, or no longer': () => (feishu.faults.delayMs = pick([0, 0, 300])),
+    'Feishu is slow': () => {
+      feishu.faults.delayMs = 300
+      setTimeout(() => (feishu.faults.delayMs = 0), 2000).unref()
+    },
     'Feishu drops the socket': () => feishu.socket.drop(),
     'Feishu expires its tokens': () => feishu.expireTokens(),
     'Feishu events come backwards': () => {

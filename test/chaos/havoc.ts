@@ -11,7 +11,26 @@ import type { Stage } from './stage.ts'
 
 const AIMS = ['turn', 'write', 'eval', 'start', 'push', 'intake', 'launch', 'write', 'any', 'eval', 'intake', 'start']
 const FLEET_MISHAPS = ['long freezes', 'PostgreSQL restarts', 'short freezes', 'long absences']
-const SOURCES = ['github', 'feishu', 'inbox'] as const
+/** What people may do to bring such a moment about. */
+const OCCASIONS = {
+  intake: [
+    ['stranger', 'github'],
+    ['stranger', 'inbox'],
+    ['musing', 'inbox'],
+    ['greeting', 'feishu'],
+  ],
+  eval: [
+    ['musing', 'inbox'],
+    ['musing', 'inbox'],
+    ['greeting', 'feishu'],
+  ],
+  write: [
+    ['regretted', 'github'],
+    ['greeting', 'feishu'],
+  ],
+}
+/** How many times the length of a start a moment is waited for. */
+const PATIENCE = 6
 
 /** What the store says was under way. */
 const RUNNING = `select 1 from assignments a where a.state = 'running' and`
@@ -32,6 +51,7 @@ export class Havoc {
   readonly #people: People
   readonly #random: ReturnType<typeof seeded>
   readonly #away = new Map<Node, Promise<unknown>>()
+  #patience = PATIENCE
 
   constructor(stage: Stage, people: People, random: ReturnType<typeof seeded>) {
     this.#stage = stage
@@ -67,7 +87,7 @@ export class Havoc {
     node.start()
   }
 
-  /** Waits for such a moment, or gives up on it. Waits are in units of a start, to suit any machine. */
+  /** Waits for such a moment, or gives up on it. */
   async #reach(node: Node, aim: string): Promise<boolean> {
     const { next, below, pick } = this.#random
     const { moments, until } = this.#stage
@@ -76,13 +96,14 @@ export class Havoc {
     if (aim === 'launch' || aim === 'any')
       return pause(next() * node.startMs * (aim === 'any' ? 3 : 1)).then(() => true)
 
-    let passing = aim === 'turn' ? below(8) : aim === 'push' ? below(2) : 0
+    let passing = aim === 'turn' ? below(8) : aim === 'push' || aim === 'write' ? below(2) : 0
     const reached = new AbortController()
     const seen = () => passing-- === 0 && reached.abort()
     moments.on(aim, seen)
-    if (aim === 'intake') this.#people.intrude(pick(SOURCES))
-    if (aim === 'eval' || (aim === 'write' && below(3) === 0)) this.#people.greet()
-    await pause(6 * node.startMs, reached.signal)
+    if (aim in OCCASIONS) this.#people.begin(...pick(OCCASIONS[aim]))
+    await pause(this.#patience * node.startMs, reached.signal)
+    // Or a node that is never up for long enough would get nothing done.
+    this.#patience = reached.signal.aborted ? PATIENCE : Math.min(2 * this.#patience, 4 * PATIENCE)
     moments.off(aim, seen)
     // On either side of the other party's taking it, and of the commit that records that.
     if (aim === 'intake' || below(2) === 0) await pause(below(aim === 'turn' ? 100 : 20))

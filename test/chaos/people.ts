@@ -4,7 +4,7 @@ import { seeded } from '../support/random.ts'
 import { commentsOf, type Place, PLACES } from './places.ts'
 import type { Stage } from './stage.ts'
 
-type Kind = 'question' | 'merged' | 'stopped' | 'greeting' | 'stranger'
+type Kind = 'question' | 'merged' | 'stopped' | 'regretted' | 'greeting' | 'musing' | 'stranger'
 type Source = keyof typeof PLACES
 
 /** The stories that need a worker, in the order in which they are begun. */
@@ -53,14 +53,9 @@ export class People {
     }
   }
 
-  /** In a chat this takes an Eval and a write, and no worker. */
-  greet(): void {
-    void this.#play('greeting', 'feishu')
-  }
-
-  /** Someone who may not ask for work does. */
-  intrude(source: Source): void {
-    void this.#play('stranger', source)
+  /** Begins a story that needs no worker, beside the others. */
+  begin(kind: Kind, source: Source): void {
+    void this.#play(kind, source)
   }
 
   async #play(kind: Kind, source: Source): Promise<void> {
@@ -100,6 +95,15 @@ class Story {
     await this.#hear(answer)
   }
 
+  /** Not addressed to the agent, so the model is asked whether a rule applies. */
+  async musing(): Promise<void> {
+    await this.#place.say('alice', this.#mark('remark').mark, false)
+  }
+
+  async regretted(): Promise<void> {
+    await this.stopped(0)
+  }
+
   async stranger(): Promise<void> {
     await this.#say('mallory', 'change')
   }
@@ -108,9 +112,9 @@ class Story {
     await this.#request('question', 'completed')
   }
 
-  async stopped(): Promise<void> {
+  async stopped(afterMs = this.#random.below(4000)): Promise<void> {
     await this.#ask('change', 'stopped')
-    await pause(this.#random.below(4000))
+    await pause(afterMs)
     await this.#place.say('alice', 'stop')
     await this.#hear('Stopped.')
   }

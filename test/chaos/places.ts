@@ -2,8 +2,8 @@ import type { Stage } from './stage.ts'
 
 /** One conversation, as the people in it see it. */
 export interface Place {
-  /** Addresses the agent. For the inbox, it resolves once that is acknowledged. */
-  say(who: string, text: string): Promise<void>
+  /** For the inbox it resolves once that is acknowledged, and only there can it leave the agent unaddressed. */
+  say(who: string, text: string, addressed?: boolean): Promise<void>
   /** The platform delivers the latest message once more. */
   repeat(): Promise<void>
   /** The agent has shown that it took the first message. */
@@ -49,8 +49,8 @@ function inboxThread({ ask }: Stage, thread: string): Place {
   const submit = () => ask('/api/sources/local/events', event)
   const writes = async () => (await ask(`/api/threads/local:${thread}/writes`)).items ?? []
   return {
-    async say(who, text) {
-      event = { id: `${thread}.${++count}`, thread, actor: { id: who }, text }
+    async say(who, text, addressed) {
+      event = { id: `${thread}.${++count}`, thread, actor: { id: who }, text, addressed }
       await submit()
     },
     async repeat() {

@@ -63,6 +63,7 @@ export async function setStage(parts: AsyncDisposableStack, folder: string, { no
       clock: { kind: 'schedule', cron, instruction: SCHEDULED, channel: `feishu:${team.id}` },
     },
     policy: {
+      rules: [{ id: 'typos', instruction: 'Fix typos' }],
       sources: { github: { allowed: ['alice'] }, feishu: { allowed: ['ou_alice'] }, local: { allowed: ['alice'] } },
     },
   })
