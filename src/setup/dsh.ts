@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import { copyFile, cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { execa } from 'execa'
 import { configSchema } from '../config/schema.ts'
 import { Fault } from '../domain/problem.ts'
 import { type DshRuntime, MANIFESTS, SHIPPED_BRIDGE, SHIPPED_RUNTIME } from '../executor/agent/dsh-runtime.ts'
@@ -26,6 +25,7 @@ async function installPackages(draft: string): Promise<void> {
   for (const [from, to] of Object.entries(MANIFESTS)) await copyFile(join(SHIPPED_RUNTIME, from), join(draft, to))
   // The flags override what an enclosing `npm install --global` or `npx` hands down in the environment.
   const flags = ['--prefix', draft, '--global=false', '--include=optional', '--legacy-peer-deps', '--ignore-scripts']
+  const { execa } = await import('execa')
   const npm = await execa('npm', ['ci', ...flags, '--no-audit', '--no-fund'], { cwd: draft, reject: false })
   if (!npm.failed) return
   throw new Fault(
@@ -39,6 +39,7 @@ async function firstStart(runtime: DshRuntime): Promise<void> {
   const home = await mkdtemp(join(runtime.packages, 'trial-'))
   const access = { gatewayUrl: 'http://gateway.invalid', token: 'none' }
   const { command, env } = dshJob(runtime, configSchema.parse({}).model, { cwd: home, home }, access)
+  const { execa } = await import('execa')
   const started = await execa(process.execPath, command.slice(1), {
     cwd: home,
     env: { ...env, HOME: home },

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { execa } from 'execa'
 import { Fault } from '../domain/problem.ts'
 
 /** Each program's package has the same name in every manager below. */
@@ -57,6 +56,7 @@ export async function installSystemPackages(
   if (!(await dialogue.confirm(`${lack}. ${fix}?`))) throw new Fault(lack, fix)
 
   dialogue.progress(`${lack}. Running ${install.join(' ')}`)
+  const { execa } = await import('execa')
   // sudo asks for its password on the terminal itself.
   const run = ([program = '', ...args]: string[]) =>
     execa(program, args, { env: { PATH: path, DEBIAN_FRONTEND: 'noninteractive' }, stdin: 'ignore', reject: false })

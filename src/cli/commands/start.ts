@@ -1,10 +1,11 @@
 import { signInLink, TOKEN_VARIABLE } from '../../api/service-file.ts'
 import { type Service, startService, startWorkerNode } from '../../app.ts'
 import type { Role } from '../../deployment.ts'
+import { keepMemoryTrim } from '../../support/trim-memory.ts'
 import { Client } from '../client.ts'
 import { installMissing } from '../install-missing.ts'
 import { openConfig, type Options } from '../options.ts'
-import { stopSignal, untilAborted } from '../signals.ts'
+import { stopSignal } from '../signals.ts'
 import { problemLines } from '../terminal/findings.ts'
 import { details } from '../terminal/table.ts'
 import { bold, cyan, dim, inform, print, section } from '../terminal/text.ts'
@@ -26,7 +27,7 @@ export default async function start(options: Options & { port?: number; role?: R
     const syncs = Object.values(config.policy.sources).some(({ sync }) => sync !== undefined)
     const lacking = missing.filter(({ key }) => key !== 'allowed' || !syncs)
     print(...section('Still missing', problemLines([...notInstalled, ...lacking])))
-    await untilAborted(stopping)
+    await keepMemoryTrim(stopping)
     inform('Stopping. Work in progress goes on after the next start')
   } finally {
     await node.stop()
