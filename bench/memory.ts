@@ -4,7 +4,7 @@ import { pause } from '../src/support/backoff.ts'
 import { scratchFolder } from './harness/folders.ts'
 import { whileSubmitting } from './harness/load.ts'
 import { median, samples, until } from './harness/measure.ts'
-import { commandOf, descendants, quiet, residentMb, startNode } from './harness/processes.ts'
+import { AGENT, descendants, processesBelow, quiet, residentMb, startNode } from './harness/processes.ts'
 import type { Row } from './harness/report.ts'
 import { seed } from './harness/seeder.ts'
 import { type Service, startService } from './harness/service.ts'
@@ -59,12 +59,11 @@ export default async function memory(): Promise<Row[]> {
   }
   const service = parts.use(await startService(folder, settings, { GITHUB_TOKEN: github.token }))
 
-  const below = (pattern: RegExp) => descendants(service.pid).filter((pid) => pattern.test(commandOf(pid)))
-  await until('the spare is there', () => below(/bridge-\w+\/main/).length > 0, 200)
+  await until('the spare is there', () => processesBelow(service.pid, AGENT).length > 0, 200)
   await pause(IDLE_SECONDS * 1000)
   const idle = residentMb(service.pid)
   const total = (pids: number[]) => pids.reduce((sum, pid) => sum + residentMb(pid), 0)
-  const broker = total(below(/broker\/main/))
+  const broker = total(processesBelow(service.pid, /broker\/main/))
   const spare = total(descendants(service.pid)) - broker
   const { problems, stages } = await service.api.get('/api/status')
   assert.deepEqual({ problems, waiting: stages.waiting }, { problems: [], waiting: 2 * TICKETS_PER_SOURCE })

@@ -7,7 +7,7 @@ import { bash, call, say, steps } from '../src/standins/model/script.ts'
 import { type ScriptedModel, startModel } from '../src/standins/model/server.ts'
 import { scratchFolder } from './harness/folders.ts'
 import { inTurns, median, type Sampler, until } from './harness/measure.ts'
-import { quiet } from './harness/processes.ts'
+import { AGENT, processesBelow, quiet } from './harness/processes.ts'
 import type { Row } from './harness/report.ts'
 import { type Service, startService } from './harness/service.ts'
 import { request, textNumbered, ticketThread } from './harness/traffic.ts'
@@ -59,17 +59,26 @@ function bareDsh(model: ScriptedModel, folder: string): Sampler {
 }
 
 /** The worker's first step counts its files, which shows that the whole checkout was there. */
-function worker(model: ScriptedModel, service: Service, files: number): Sampler {
+function worker(model: ScriptedModel, service: Service, files: number, spare: boolean): Sampler {
   const counting = bash('echo "$(find . -name "file-*.txt" | wc -l) files"')
+  async function settled() {
+    await quiet(service.pid)
+    await until(
+      'only the spare is left, if one is kept',
+      () => processesBelow(service.pid, AGENT).length > 0 === spare,
+      100,
+    )
+    await quiet(service.pid)
+  }
   return async (n) => {
     model.script = steps(counting, call('report', { status: 'ready', summary: 'Counted.' }))
-    await quiet(service.pid)
+    await settled()
     const ms = await timeToModel(model, async () => {
       await service.api.submit(request(`request-${n}`, ticketThread(n), n))
       await until('the Ticket has ended', () => service.count(`tickets where outcome = 'completed'`) > n, 50)
     })
     assert.match(model.requests.at(-1)?.results[0] ?? '', new RegExp(`\\b${files} files`))
-    await quiet(service.pid)
+    await settled()
     return ms
   }
 }
@@ -89,7 +98,7 @@ export default async function firstModelRequest(): Promise<Row[]> {
         executor: { sandbox: 'on', spare },
         sources: { local: { kind: 'inbox', repository } },
       })
-      return worker(model, round.use(service), files)
+      return worker(model, round.use(service), files, spare)
     }
     const taken = await inTurns(TURNS, { spare: await started(true), cold: await started(false), bare })
     const common = { unit: 'ms', baseline: { name: 'bare dsh', figure: median(taken.bare) } }

@@ -6,7 +6,9 @@ import { until } from './measure.ts'
 
 const LONGEST_WAIT_MS = 120_000
 const TICK_MS = 10
-const QUIET_MS = 300
+const QUIET_MS = 200
+/** In the command line of DeepSeek Harness. */
+export const AGENT = /bridge-\w+\/main/
 
 export type Child = ReturnType<typeof startNode>
 
@@ -61,8 +63,6 @@ export function cpuMs(pid: number): number {
   return (Number(user) + Number(system)) * TICK_MS
 }
 
-export const commandOf = (pid: number) => procFile(`/proc/${pid}/cmdline`).replaceAll('\0', ' ')
-
 export function descendants(pid: number): number[] {
   const parents = globSync('/proc/[0-9]*/stat').map((path) => ({
     pid: Number(path.split('/')[2]),
@@ -71,6 +71,10 @@ export function descendants(pid: number): number[] {
   const under = (one: number): number[] =>
     parents.filter(({ parent }) => parent === one).flatMap((child) => [child.pid, ...under(child.pid)])
   return under(pid)
+}
+
+export function processesBelow(pid: number, command: RegExp): number[] {
+  return descendants(pid).filter((each) => command.test(procFile(`/proc/${each}/cmdline`)))
 }
 
 /** Waits until a process and all below it have next to nothing to do. */
