@@ -31,13 +31,14 @@ export default async function events(): Promise<Row[]> {
   const threads = await seed(folder.path, (seeder) => seeder.waitingTickets(TICKETS))
   await using service = await startService(folder.path)
   await using boss = await startBoss()
+  await using notifiedBoss = await startBoss('--notify')
   await using groupingBoss = await startBoss('--grouped')
 
   const mixed = (round: number) => mix(`round-${round}`, EVENTS, threads)
   const onBoss = (each: Boss) => (round: number) =>
     rate(each.port, mixed(round), () => each.handled((round + 1) * STORED))
   const cpu: number[] = []
-  const { ours, sent, grouped } = await inTurns(TURNS, {
+  const { ours, sent, notified, grouped } = await inTurns(TURNS, {
     async ours(round) {
       const before = cpuMs(service.pid)
       const perSecond = await rate(service.port, mixed(round), service.effectsDone)
@@ -45,9 +46,10 @@ export default async function events(): Promise<Row[]> {
       return perSecond
     },
     sent: onBoss(boss),
+    notified: onBoss(notifiedBoss),
     grouped: onBoss(groupingBoss),
   })
-  for (const each of [boss, groupingBoss]) await each.verify(ALL_ROUNDS * STORED)
+  for (const each of [boss, notifiedBoss, groupingBoss]) await each.verify(ALL_ROUNDS * STORED)
   assert.equal(service.count('inputs where "triggerId" is not null'), TICKETS + ALL_ROUNDS * EVENTS * 0.4)
 
   const agreements = numbered(EVENTS, (n) => agreement(`agreement-${n}`, threads[n % TICKETS] ?? ''))
@@ -58,7 +60,7 @@ export default async function events(): Promise<Row[]> {
   const raw = await rawSqliteRate(TICKETS, (seeded) => mix('raw', TURNS.rounds * EVENTS, seeded))
   const ourRate = { what: 'Events, HTTP to Disposition and effect', unit: '/s', figure: median(ours) }
   const same = { ...ourRate, what: 'The same' }
-  const bossRate = { name: 'pg-boss', figure: median(sent) }
+  const bossRate = { name: 'pg-boss', figure: Math.max(median(sent), median(notified)) }
   return [
     { ...ourRate, baseline: bossRate, target: { atLeast: 3 } },
     { ...same, baseline: { name: 'pg-boss, inserts grouped', figure: median(grouped) }, target: { atLeast: 3 } },

@@ -15,20 +15,25 @@ export default async function latency(): Promise<Row[]> {
   using folder = scratchFolder()
   await using service = await startService(folder.path, { sources: TIMED_INBOX })
   await using boss = await startBoss('--timed')
+  await using notifiedBoss = await startBoss('--timed', '--notify')
 
   const on = (server: typeof service | typeof boss) => async (n: number) => {
     await pause(IDLE_MS)
     return timeToEffect(server, request(`request-${n}`, ticketThread(n), n))
   }
-  const { ours, theirs } = await inTurns(TURNS, { ours: on(service), theirs: on(boss) })
+  const { ours, sent, notified } = await inTurns(TURNS, {
+    ours: on(service),
+    sent: on(boss),
+    notified: on(notifiedBoss),
+  })
   await service.effectsDone()
-  for (const each of [service, boss]) await each.verify(TURNS.warmUp + TURNS.rounds)
+  for (const each of [service, boss, notifiedBoss]) await each.verify(TURNS.warmUp + TURNS.rounds)
 
   const row = (what: string, of: (values: number[]) => number): Row => ({
     what,
     unit: 'ms',
     figure: of(ours),
-    baseline: { name: 'pg-boss', figure: of(theirs) },
+    baseline: { name: 'pg-boss', figure: Math.min(of(sent), of(notified)) },
   })
   return [
     { ...row("One event to its effect's start, idle, median", median), target: { atMost: 1 } },

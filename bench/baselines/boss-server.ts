@@ -18,8 +18,7 @@ const QUEUE = 'events'
 const { values: options } = parseArgs({
   options: {
     url: { type: 'string' },
-    workers: { type: 'string' },
-    pool: { type: 'string' },
+    notify: { type: 'boolean', default: false },
     grouped: { type: 'boolean' },
     timed: { type: 'boolean' },
   },
@@ -28,17 +27,18 @@ process.once('disconnect', () => process.exit())
 
 const boss = new PgBoss({
   connectionString: options.url,
-  max: Number(options.pool),
-  useListenNotify: true,
+  max: 10,
+  useListenNotify: options.notify,
   schedule: false,
   supervise: false,
 })
 await boss.start()
-await boss.createQueue(QUEUE, { notify: true })
+await boss.createQueue(QUEUE, { notify: options.notify })
 
 let handled = 0
-const working = { batchSize: 1000, burstWhenBatchFull: true, localConcurrency: Number(options.workers) }
-await boss.work<SourceEvent>(QUEUE, working, async (jobs) => {
+// One worker keeps up, as the handler takes no time and a fetch takes all that is waiting.
+const working = { batchSize: 1000, burstWhenBatchFull: true }
+const worker = await boss.work<SourceEvent>(QUEUE, working, async (jobs) => {
   if (options.timed) for (const { data } of jobs) printEffectStart(data.threads[0].key)
   handled += jobs.length
 })
@@ -83,6 +83,8 @@ app.post('/api/sources/:source/events', async ({ env: { incoming, outgoing } }) 
   const event = eventOf(await readJson(incoming), Date.now(), [])
   const triggerId = uuidOf(event.id)
   const stored = await (options.grouped ? sendGrouped : send)(triggerId, event)
+  // NOTIFY makes PostgreSQL's commits take turns, and a single process can do without it.
+  if (stored && !options.notify) boss.notifyWorker(worker)
   return sendJson(outgoing, 202, { triggerId, status: stored ? 'stored' : 'duplicate' })
 })
 const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false }) as RequestListener

@@ -7,17 +7,15 @@ import { startNode } from '../harness/processes.ts'
 
 /** As durable as the service: `fsync` and `synchronous_commit` are on. No checkpoint falls into a run. */
 const POSTGRES = { durable: true, settings: { shared_buffers: '512MB', max_wal_size: '4GB', jit: 'off' } }
-/** The fastest of those tried on two cores: see docs/performance.md. */
-const SETTINGS = ['--workers', '1', '--pool', '10']
 
 export type Boss = Awaited<ReturnType<typeof startBoss>>
 
 /** boss-server.ts in its own process, on a PostgreSQL server of its own. */
-export async function startBoss(...flags: ('--grouped' | '--timed')[]) {
+export async function startBoss(...flags: ('--notify' | '--grouped' | '--timed')[]) {
   await using parts = new AsyncDisposableStack()
   const postgres = parts.adopt(await startPostgres(POSTGRES), (each) => each.stop())
   const url = await postgres.createDatabase()
-  const child = parts.use(startNode([join(import.meta.dirname, 'boss-server.ts'), '--url', url, ...SETTINGS, ...flags]))
+  const child = parts.use(startNode([join(import.meta.dirname, 'boss-server.ts'), '--url', url, ...flags]))
   const port = Number(await child.printed(/listening on (\d+)/))
   const api = parts.use(await Connection.open(port))
   assert.equal(await api.get('/handled'), 0)
