@@ -184,3 +184,14 @@ test('a missing secret is shown by its name', async () => {
   launch()
   await expect.poll(() => host.problems.get('connection')?.message).toContain('UNSET_SECRET is not set')
 })
+
+test('a used-up monthly quota is shown, and what was missed arrives after it', async () => {
+  const { start, feishu, host, team, alice, triggerOf } = await openTenant()
+  await start()
+  feishu.socket.hold()
+  feishu.faults.fail(/container_id=oc_team/, { code: 99991403, status: 429, times: Infinity })
+  const message = team.say(alice, '@helper fix it')
+  await expect.poll(() => host.problems.get('chat oc_team')?.message).toContain('monthly quota')
+  feishu.faults.clear()
+  await triggerOf(message)
+})

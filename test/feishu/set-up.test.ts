@@ -31,6 +31,8 @@ test("the allowed list is synced from chats' people, however many", async () => 
 test('doctor names a missing scope, a chat without the bot and a wrong repository', async () => {
   const { idle, feishu, team } = await openTenant({ repository: ['github', 'gitlab'] })
   feishu.scopes.delete('im:message:send_as_bot')
+  feishu.scopes.delete('im:message.group_msg')
+  feishu.scopes.add('im:message.group_msg:readonly')
   team.chat.hasBot = false
   expect(failed(await idle.check())).toMatchObject([
     { name: 'scopes', detail: 'Not granted: im:message:send_as_bot' },

@@ -107,3 +107,10 @@ test('a node that may no longer write sends nothing', async () => {
   await expect(idle.write({ ...write, content: { type: 'receipt' } })).rejects.toThrow('aborted')
   expect([feishu.sent(), request.reactions]).toEqual([[], []])
 })
+
+test.for([230050, 230054, 230072, 230111])('an answer that %i refuses in its place reaches the chat', async (code) => {
+  const { idle, feishu, team, alice, answer } = await openTenant()
+  feishu.faults.fail(/reply/, { code })
+  await idle.write(answer(team.say(alice, '@helper hi'), 'Hello'))
+  expect(feishu.sent()).toMatchObject([{ text: 'Hello', chat: { id: 'oc_team' } }])
+})

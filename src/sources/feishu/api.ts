@@ -161,6 +161,10 @@ function withQuery(path: string, query: Query = {}): string {
 /** Any code but 0 is a failure, whatever the HTTP status. */
 async function answerOf(response: Response): Promise<z.infer<typeof envelope>> {
   const { data: answer } = envelope.safeParse(await response.json().catch(() => undefined))
+  if (answer && causeOf(answer.code) === 'no-quota') {
+    const fix = "Have the tenant's administrator raise it, or wait for the next month. Answers are kept until then"
+    throw new Fault("The tenant's monthly quota of calls to Feishu is used up", fix)
+  }
   if (response.status === 429 || (answer && causeOf(answer.code) === 'throttled')) {
     const seconds = Number(response.headers.get('x-ogw-ratelimit-reset')) || 1
     throw new RetryLater(`Feishu asked for a pause of ${seconds} s`, seconds * 1000)

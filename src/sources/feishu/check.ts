@@ -8,12 +8,15 @@ import type { Options } from './options.ts'
 import { Positions } from './positions.ts'
 
 const GRANTED = 1
-const scopesAnswer = z.object({ scopes: z.array(z.object({ scope_name: z.string(), grant_status: z.number() })) })
+const grant = z.object({ scope_name: z.string(), grant_status: z.number(), scope_type: z.string().optional() })
+const scopesAnswer = z.object({ scopes: z.array(grant).default([]) })
+
+const GROUP_MESSAGES = ['im:message.group_msg', 'im:message.group_msg:readonly'] as const
 
 /** Each scope to ask for, followed by the wider ones that do as well. */
 const SCOPES = [
-  ['im:message.group_at_msg:readonly', 'im:message.group_at_msg', 'im:message.group_msg'],
-  ['im:message.group_msg'],
+  ['im:message.group_at_msg:readonly', 'im:message.group_at_msg', ...GROUP_MESSAGES],
+  GROUP_MESSAGES,
   ['im:message.p2p_msg:readonly', 'im:message.p2p_msg'],
   ['im:message:readonly', 'im:message'],
   ['im:message:send_as_bot', 'im:message'],
@@ -42,7 +45,9 @@ export async function checkApp(api: Api): Promise<Check[]> {
 
 async function checkScopes(api: Api): Promise<undefined> {
   const { scopes } = scopesAnswer.parse(await api.get('/application/v6/scopes'))
-  const granted = new Set(scopes.filter((scope) => scope.grant_status === GRANTED).map((scope) => scope.scope_name))
+  // A scope of the type `user` is for acting as a signed-in person, and gives the bot nothing.
+  const usable = scopes.filter((scope) => scope.grant_status === GRANTED && scope.scope_type !== 'user')
+  const granted = new Set(usable.map((scope) => scope.scope_name))
   const missing = SCOPES.filter((choices) => !choices.some((scope) => granted.has(scope))).map(([scope]) => scope)
   if (missing.length === 0) return
   throw new Fault(

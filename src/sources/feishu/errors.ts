@@ -3,13 +3,14 @@ import { Fault } from '../contract.ts'
 
 const CODES = {
   throttled: [99991400, 230020],
-  'bad-token': [99991661, 99991663, 99991668],
+  'no-quota': [99991403],
+  'bad-token': [99991661, 99991663, 99991665, 99991668],
   'no-scope': [99991672, 230027],
   'no-bot': [11205, 230006, 232025],
-  'chat-closed': [230002, 230013, 232009, 232011],
+  'chat-closed': [230002, 230013, 230038, 230075, 232009, 232011],
   recalled: [230011, 230110],
-  'no-topic': [230019],
-  'topics-unsupported': [230071],
+  'takes-no-reply': [230019, 230050, 230054, 230111],
+  'topics-unsupported': [230071, 230072],
   'bad-content': [230001, 230025, 230099],
   'content-filter': [230022, 230028],
 }

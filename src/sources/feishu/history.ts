@@ -13,7 +13,9 @@ export function messagePath(id: string): string {
 }
 
 export async function fetchMessage(api: Api, id: string): Promise<Message | undefined> {
-  const [message, ...forwarded] = found.parse(await api.get(messagePath(id), { with_sender_name: true })).items
+  const { items } = found.parse(await api.get(messagePath(id), { with_sender_name: true }))
+  const message = items.find((item) => item.id === id)
+  const forwarded = items.filter((item) => item !== message)
   return message?.type === 'merge_forward' ? { ...message, forwarded } : message
 }
 

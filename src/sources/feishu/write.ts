@@ -99,7 +99,7 @@ async function send(api: Api, to: Address, text: string, uuid: string, signal?: 
       )
     } catch (error) {
       if (inTopic && declined(error, 'topics-unsupported')) inTopic = false
-      else if (replyTo && declined(error, 'recalled', 'no-topic')) replyTo = undefined
+      else if (replyTo && declined(error, 'recalled', 'takes-no-reply')) replyTo = undefined
       else if (format === 'markdown' && declined(error, 'bad-content')) format = 'plain'
       else if (format !== 'masked' && declined(error, 'content-filter')) format = 'masked'
       else if (declined(error, 'chat-closed', 'bad-content', 'content-filter'))

@@ -34,7 +34,8 @@ export interface Gateway {
 export function restApi({ tenant, faults, tokens, endpoint }: Gateway): Hono {
   const uuids = new Map<string, Message>()
   const need = (scope: string) => {
-    if (!tenant.scopes.has(scope)) throw new Refused(99991672, `Access denied. This scope is required: [${scope}]`)
+    if (!tenant.scopes.has(scope) && !tenant.scopes.has(`${scope}:readonly`))
+      throw new Refused(99991672, `Access denied. This scope is required: [${scope}]`)
   }
   const chatOf = (id = ''): Chat => {
     const chat = tenant.chats.get(id)
@@ -107,7 +108,13 @@ export function restApi({ tenant, faults, tokens, endpoint }: Gateway): Hono {
     context.json({ code: 0, msg: 'ok', bot: { open_id: BOT.id, app_name: BOT.name } }),
   )
   app.get('/open-apis/application/v6/scopes', () =>
-    ok({ scopes: [...tenant.scopes].map((scope_name) => ({ scope_name, grant_status: 1 })) }),
+    ok({
+      scopes: [
+        ...[...tenant.scopes].map((scope_name) => ({ scope_name, grant_status: 1, scope_type: 'tenant' })),
+        // Granted for acting as a signed-in person, which gives the bot nothing.
+        { scope_name: 'im:message', grant_status: 1, scope_type: 'user' },
+      ],
+    }),
   )
 
   const im = app.basePath('/open-apis/im/v1')
@@ -129,7 +136,8 @@ export function restApi({ tenant, faults, tokens, endpoint }: Gateway): Hono {
       ...itemOf(context, child),
       upper_message_id: message.id,
     }))
-    return ok({ items: [itemOf(context, message), ...forwarded] })
+    // No order is promised, so the bundle does not come first.
+    return ok({ items: [...forwarded, itemOf(context, message)] })
   })
   im.get('/messages/:id/resources/:key', (context) => {
     need('im:message:readonly')
