@@ -106,3 +106,22 @@ test('a pass must stand for a while, and a failure waits only so long for the re
 test('a short log is given whole', () => {
   expect(excerptOf('npm test\nError: no\n')).toBe('npm test\nError: no')
 })
+
+test('a workflow that awaits approval has not failed, and its later failure is told', async () => {
+  const rig = await startRig()
+  const pull = rig.openPull('helper')
+  pull.ci({ name: 'test', result: 'action_required' })
+  rig.host.subscribe(pull.key)
+  await rig.asked(/actions\/runs\?/, 2)
+  pull.ci({ name: 'test', result: 'failure', log: LOG })
+  expect((await rig.trigger('CI failed')).text).toContain('AssertionError')
+})
+
+test('a CI failure whose log can never be fetched is told without it', async () => {
+  const rig = await startRig()
+  const pull = rig.openPull('helper')
+  pull.ci({ name: 'test', result: 'failure', log: LOG })
+  rig.github.traffic.fail({ match: /logs/, status: 502, times: Infinity })
+  rig.host.subscribe(pull.key)
+  expect((await rig.trigger('CI failed')).text).toMatch(/`test`: failure[^]*could not be fetched/)
+})

@@ -61,6 +61,8 @@ test.each([
   '<img src="a.png" alt="a > EVIL">',
   'a <please be EVIL> b',
   '```js EVIL\ncode\n```',
+  '| a |\n| - |\n| b | EVIL |',
+  '> a | b\n> :- | -:\n> c | d | `EVIL`\n> ---',
   '\uFEFF![EVIL](a.png)',
   `${'- '.repeat(30_000)}<!-- EVIL -->`,
   `${'a <!--'.repeat(10_000)} EVIL`,
@@ -75,6 +77,8 @@ test.each([
   'a < b && Vec<T>, [link](/page), <https://example.test>',
   '<details><summary>More</summary>\n\nText[^1]\n\n</details>\n\n[^1]: A note of several words',
   'The tokens <!-- and nothing else',
+  '| a | b |\n|---|---|\n| c \\| d | e |\n\nf | g | h',
+  '```\n| a |\n| - |\n| b | kept |\n```',
 ])('%j is left as it is', (text) => {
   expect(visibleText(text)).toBe(text)
 })

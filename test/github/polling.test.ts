@@ -134,3 +134,12 @@ test('a condition is checked again when it falls due, and fires once, across res
   await expect.poll(() => rig.host.positions('due:')).toEqual({})
   expect(rig.host.events).toHaveLength(2)
 })
+
+test('a repository whose pull requests are turned off is still read to the present', async () => {
+  const rig = await createRig()
+  rig.github.traffic.fail({ match: /\/pulls/, status: 404, times: Infinity })
+  await rig.start()
+  rig.advance(HOUR)
+  const position = () => rig.host.position(`repository:${REPOSITORY}`)
+  await expect.poll(position).toSatisfy(({ start, cursor }) => cursor - start >= HOUR - 5000)
+})

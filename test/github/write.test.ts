@@ -196,3 +196,17 @@ test('a pull request that ended between the push and the write is not followed b
   await expect(rig.source.write(asked)).rejects.toBeInstanceOf(WriteRejected)
   expect(rig.repository.pullRequests).toHaveLength(2)
 })
+
+test('a refusal that only quotes a word of the rate limit pauses nothing', async () => {
+  const rig = await createRig()
+  rig.repository.push('helper', 'agent/abuse-filter', { 'a.js': 'two\n' })
+  rig.github.traffic.fail({ match: /^POST/, status: 422, message: 'No commits between main and agent/abuse-filter' })
+  await expect(rig.source.write(publishing(rig, 'agent/abuse-filter'))).rejects.toBeInstanceOf(WriteRejected)
+})
+
+test("a fine-grained token is offered no push to someone's fork", async () => {
+  const rig = await createRig()
+  rig.secrets.GITHUB_TOKEN = rig.github.accounts.fineGrainedToken('helper')
+  const pull = rig.openPull('bob', { from: rig.repository.fork('bob') })
+  expect(await rig.source.repository!.pullRequest!(pull.key)).toMatchObject({ head: pull.head, push: undefined })
+})

@@ -8,7 +8,7 @@ import type { Snapshot } from './intake/snapshot.ts'
 import { references } from './markdown/mentions.ts'
 import { unsigned } from './markdown/outgoing.ts'
 import { visibleText } from './markdown/visible.ts'
-import { keyOf } from './names.ts'
+import { homeOf, keyOf } from './names.ts'
 import type { Scope } from './options.ts'
 
 /** How an event in a repository was received, and where its work would be done. */
@@ -50,6 +50,8 @@ export function eventOf(
   const words = [happening.title, happening.markdown].map((markdown) => visibleText(markdown ?? ''))
   const text = [happening.lead, ...words].filter(Boolean).join('\n\n')
   const reviewThreads = root ? [reviewThreadOf(snapshot, root)] : []
+  // After a rename, `sync: writers` knows people by the new name.
+  const repository = connection.repositories.known(homeOf(snapshot.issue)) ?? conversation.repository
   return {
     id,
     kind,
@@ -64,7 +66,7 @@ export function eventOf(
     threads: [{ ...threadOf(snapshot), title: subject.title }, ...reviewThreads],
     channel: { thread: keyOf({ ...conversation, root }), address },
     refers: references(text, conversation, connection.site),
-    ...receivedIn(connection, conversation.repository, scope, connection.options.receive.includes(scope)),
+    ...receivedIn(connection, repository, scope, connection.options.receive.includes(scope)),
   }
 }
 

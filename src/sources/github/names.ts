@@ -53,6 +53,11 @@ export function pullPath({ repository, number }: Conversation): string {
   return `/repos/${repository}/pulls/${number}`
 }
 
+/** The repository that holds an issue now, whatever name it was asked for by. */
+export function homeOf(issue: { html_url: string }): string {
+  return issue.html_url.split('/').slice(-4, -2).join('/')
+}
+
 /** Reads a Thread's key. `#12` alone lies in `home`. */
 export function parseKey(key: string, home?: string): Place | undefined {
   const [, repository = home, number, root] = KEY.exec(key) ?? []

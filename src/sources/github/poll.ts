@@ -64,9 +64,7 @@ export class Poller {
 
   async #followRepositories(): Promise<void> {
     const { connection, intake } = this.#watching
-    await connection.repositories.discover()
-    const names = await connection.repositories.names()
-    await intake.positions.cover(names)
+    const names = await intake.positions.cover()
 
     const watches = new Map<string, RepositoryWatch>()
     const watchOf = (name: string) => {

@@ -142,14 +142,23 @@ async function conversation({ api, account, repositories }: Connection, place: P
   ]
 }
 
-async function diff({ api }: Connection, place: Place): Promise<Passage[]> {
+/** Anyone can fill a fork, so its changes are their author's words, as of the latest time that they can be from. */
+async function diff({ api, repositories }: Connection, place: Place): Promise<Passage[]> {
   const changed = await api.list(`${pullPath(place)}/files?per_page=100`, files)
-  const patches = changed.map(({ filename, status, patch }) =>
-    platform(
+  // After the files, so that a push between the two requests shows in the time.
+  const { head, base, user, created_at, updated_at } = await api.get(pullPath(place), shapes.pull)
+  const author = head.repo?.full_name !== base.repo.full_name && {
+    actor: actorOf(user),
+    at: Math.max(created_at, Math.min(updated_at, head.repo?.pushed_at ?? Infinity)),
+    place: repositories.find(place.repository) ?? place.repository,
+  }
+  const patches = changed.map(({ filename, status, patch }) => ({
+    ...platform(
       patch ? fenced(patch, 'diff') : 'Binary, or too large for GitHub to show.',
       `${quoted(filename)} (${status})`,
     ),
-  )
+    ...author,
+  }))
   return [platform(`Changed files: ${changed.length}`), ...patches]
 }
 

@@ -24,8 +24,12 @@ export class Repositories {
 
   /** The name as the configuration or GitHub spells it; nothing for a repository that is not listened to. */
   find(name: string): string | undefined {
-    const known = [...this.#named, ...(this.#discovered ?? [])].find((candidate) => sameName(candidate, name))
-    return known ?? (this.#owners.includes(ownerOf(name)) ? name : undefined)
+    return this.known(name) ?? (this.#owners.includes(ownerOf(name)) ? name : undefined)
+  }
+
+  /** As `find`, but nothing for a repository that came under `owner/*` since the last listing. */
+  known(name: string): string | undefined {
+    return [...this.#named, ...(this.#discovered ?? [])].find((candidate) => sameName(candidate, name))
   }
 
   async names(): Promise<string[]> {

@@ -34,7 +34,7 @@ export function createRepositoryPort(connection: Connection): RepositoryPort {
   }
 }
 
-/** Never a default or protected branch. A fork must invite maintainers, which does not extend to Apps. */
+/** Never a default or protected branch. A fork must invite maintainers, which serves only classic tokens. */
 async function pushTarget(
   { api, options, repositories }: Connection,
   home: string,
@@ -42,7 +42,8 @@ async function pushTarget(
 ): Promise<PullRequestCheckout['push']> {
   if (!head.repo || head.ref === head.repo.default_branch) return undefined
   const fork = head.repo.full_name !== base.repo.full_name
-  if (fork && (!maintainer_can_modify || options.app)) return undefined
+  const scoped = options.app || (await api.token(ownerOf(home))).startsWith('github_pat_')
+  if (fork && (!maintainer_can_modify || scoped)) return undefined
   const repository = fork ? head.repo.full_name : (repositories.find(home) ?? home)
   const path = `/repos/${repository}/branches/${encodeURIComponent(head.ref)}`
   const branch = await api.get(path, shapes.branch).catch(tolerate(403, 404))

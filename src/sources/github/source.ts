@@ -1,13 +1,12 @@
 import { Fault } from '../../domain/problem.ts'
 import { defineSource, type Source, type SourceHost } from '../contract.ts'
-import { unlessGone } from './api/errors.ts'
-import * as shapes from './api/shapes.ts'
 import { check } from './check.ts'
 import { CiResults } from './ci/results.ts'
 import { connect } from './connection.ts'
 import { threadOf } from './events.ts'
 import { Intake } from './intake/intake.ts'
-import { conversationOf, eventIds, issuePath, keyOf, parseReference } from './names.ts'
+import { fetchIssue } from './intake/snapshot.ts'
+import { conversationOf, eventIds, keyOf, parseReference } from './names.ts'
 import { type Options, optionsSchema } from './options.ts'
 import { identify, members } from './people.ts'
 import { Poller } from './poll.ts'
@@ -55,7 +54,7 @@ function create(options: Options, host: SourceHost): Source {
     },
     async follow(reference, reach) {
       const conversation = conversationOf(requirePlace(connection, reference, reach))
-      const issue = await api.get(issuePath(conversation), shapes.issue).catch(unlessGone)
+      const issue = await fetchIssue(api, conversation)
       if (!issue) throw notFound(conversation)
       return threadOf({ conversation, issue })
     },

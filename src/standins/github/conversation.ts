@@ -50,6 +50,7 @@ export class Conversation extends Text {
   updatedAt: number
   locked = false
   deleted = false
+  movedTo?: Conversation
 
   constructor(repository: Repository, author: string, title: string, body: string) {
     super(repository.world, author, body)
@@ -132,6 +133,12 @@ export class Conversation extends Text {
   delete(): void {
     this.deleted = true
     this.announce('deleted', this.repository.owner)
+  }
+
+  /** Takes the title and description along. */
+  transfer(to: Repository): Conversation {
+    this.deleted = true
+    return (this.movedTo = to.openIssue(this.author, this))
   }
 
   requireUnlocked(): void {

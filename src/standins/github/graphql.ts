@@ -63,7 +63,7 @@ function findText(world: World, nodeId: string): Text | undefined {
 }
 
 /** Empty until the first edit; from then on newest first, and the oldest is the original. */
-function renderHistory({ nodeId, revisions }: Text) {
+function renderHistory({ revisions }: Text) {
   const nodes = (revisions.length > 1 ? revisions : []).toReversed().map(({ id, editor, body, at, deleted }) => ({
     id: `UCE_${id}`,
     editedAt: time(at),
@@ -71,7 +71,7 @@ function renderHistory({ nodeId, revisions }: Text) {
     diff: deleted ? 'deleted' : body,
     editor: { __typename: editor.type, login: editor.login.replace('[bot]', ''), databaseId: editor.id },
   }))
-  return { id: nodeId, userContentEdits: { totalCount: nodes.length, nodes } }
+  return { userContentEdits: { totalCount: nodes.length, nodes } }
 }
 
 function renderThread({ id, resolved }: InlineComment) {

@@ -70,7 +70,6 @@ const REPOSITORY_CONSTANTS = {
   subscribers_count: 0,
   created_at: time(0),
   updated_at: time(0),
-  pushed_at: time(0),
 }
 
 export function renderRepository(repository: Repository, viewer?: User) {
@@ -87,6 +86,7 @@ export function renderRepository(repository: Repository, viewer?: User) {
     html_url: repository.url,
     clone_url: `${repository.url}.git`,
     default_branch: repository.defaultBranch,
+    pushed_at: time(repository.pushedAt),
     permissions: viewer && { admin: false, pull: true, push: repository.writers.has(viewer) },
   }
 }

@@ -7,7 +7,7 @@ import { ApiError, found, type User, type World } from './world.ts'
 
 export interface CheckDraft {
   name: string
-  result: 'pending' | 'success' | 'failure' | 'cancelled' | 'skipped' | 'timed_out'
+  result: 'pending' | 'success' | 'failure' | 'cancelled' | 'skipped' | 'timed_out' | 'action_required'
   log?: string
   /** By default a job of GitHub Actions. `app` is another App's check run, with `log` as its summary. */
   via?: 'actions' | 'app' | 'status'
@@ -29,7 +29,8 @@ export interface RepositorySettings {
 export class Repository {
   readonly world: World
   readonly id: number
-  readonly name: string
+  name: string
+  readonly formerNames: string[] = []
   readonly owner: User
   readonly defaultBranch: string
   readonly writers: Set<User>
@@ -37,6 +38,7 @@ export class Repository {
   readonly labels = new Set(['bug', 'documentation', 'enhancement'])
   readonly protectedBranches = new Set<string>()
   checks: Check[] = []
+  pushedAt = 0
   readonly #files: Files
   #git?: Git
   #branches?: Map<string, string>
@@ -105,6 +107,12 @@ export class Repository {
     this.branchesChanged(this.world.user(author))
   }
 
+  /** The old name goes on answering, as it does for a client that follows GitHub's redirect. */
+  rename(name: string): void {
+    this.formerNames.push(this.name)
+    this.name = name
+  }
+
   fork(owner: string): Repository {
     const name = owner + this.name.slice(this.name.indexOf('/'))
     const fork = new Repository(this.world, name, { writers: [owner], defaultBranch: this.defaultBranch })
@@ -143,6 +151,7 @@ export class Repository {
 
   branchesChanged(pusher: User): void {
     const before = this.#branches
+    this.pushedAt = this.world.now()
     this.#branches = this.git.branches()
     for (const base of this.world.repositories) {
       for (const pull of base.pullRequests) if (pull.from === this) pull.followBranch(pusher)

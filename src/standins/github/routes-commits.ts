@@ -23,7 +23,10 @@ export function commitRoutes(): Routes {
     throw new ApiError(422, 'Invalid request: the stand-in takes branches only by git')
   })
   routes.get('/commits/:ref/check-runs', (c) => {
-    const checks = checksOn(c, c.req.param('ref'), 'actions', 'app')
+    // A workflow that awaits approval has no jobs yet.
+    const checks = checksOn(c, c.req.param('ref'), 'actions', 'app').filter(
+      ({ via, result }) => via === 'app' || result !== 'action_required',
+    )
     const runs = pageOf(c, checks).map((check) => renderCheckRun(c.var.repository, check))
     return c.json({ total_count: checks.length, check_runs: runs })
   })

@@ -37,6 +37,11 @@ export function issueRoutes(): Routes {
   routes.post('/issues/comments/:id/reactions', (c) =>
     addReaction(c, found(commentsOf(c).find(({ id }) => id === numberIn(c, 'id')))),
   )
+  routes.use('/issues/:number/*', async (c, next) => {
+    const moved = c.var.repository.conversations[numberIn(c, 'number') - 1]?.movedTo
+    if (!moved) return next()
+    return c.redirect(c.req.url.replace(/^.*?\/issues\/\d+/, renderIssue(moved).url), 301)
+  })
   routes.get('/issues/:number', (c) => c.json(renderIssue(issueOf(c))))
   routes.post('/issues/:number/reactions', (c) => addReaction(c, issueOf(c)))
   routes.get('/issues/:number/comments', (c) =>

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { EventEmitter } from 'node:events'
 import { setTimeout } from 'node:timers/promises'
 import type { World } from './world.ts'
@@ -20,6 +20,7 @@ export interface ApiFault {
   delayMs?: number
   /** Answers with this status. */
   status?: number
+  message?: string
   /** The request takes effect all the same, and only its answer is lost. */
   afterTaking?: boolean
   /** Answers as the secondary rate limit does. */
@@ -73,7 +74,8 @@ export class Traffic extends EventEmitter<{ exchange: [Exchange] }> {
     const headers = new Headers(answer.headers)
     let { status } = answer
     if (request.method === 'GET' && status === 200) {
-      const etag = `W/"${createHash('sha1').update(body).digest('hex')}"`
+      // GitHub's ETags hold for one token only.
+      const etag = `W/"${hash('sha1', `${request.headers.get('authorization')}${body}`)}"`
       headers.set('etag', etag)
       if (request.headers.get('if-none-match') === etag) status = 304
     }
@@ -96,7 +98,7 @@ export class Traffic extends EventEmitter<{ exchange: [Exchange] }> {
       return Response.json({ message: 'You have exceeded a secondary rate limit.' }, { status: 403, headers })
     }
     if (fault?.status || fault?.afterTaking) {
-      return Response.json({ message: 'Server Error' }, { status: fault.status ?? 502 })
+      return Response.json({ message: fault.message ?? 'Server Error' }, { status: fault.status ?? 502 })
     }
     if (this.quota.used < this.quota.limit) return undefined
     this.counts.limited++

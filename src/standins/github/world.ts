@@ -85,6 +85,10 @@ export class World extends EventEmitter<{ announced: [Announcement] }> {
   }
 
   findRepository(name: string): Repository | undefined {
-    return this.repositories.find((repository) => repository.name.toLowerCase() === name.toLowerCase())
+    const fits = (candidate: string) => candidate.toLowerCase() === name.toLowerCase()
+    return (
+      this.repositories.find((repository) => fits(repository.name)) ??
+      this.repositories.find(({ formerNames }) => formerNames.some(fits))
+    )
   }
 }

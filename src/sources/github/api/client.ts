@@ -42,7 +42,7 @@ const PATIENCE_MS = 30_000
 const CACHE_CHARACTERS = 8_000_000
 /** Less than this is the rounding of the `Date` header and the time on the wire. */
 const LEAST_SKEW_MS = 5000
-const RATE_LIMIT = /rate limit|abuse|too quickly/i
+const RATE_LIMIT = /rate limit|abuse detection|too quickly/i
 
 const graphqlErrors = z.object({ errors: z.array(z.object({ message: z.string() })) })
 

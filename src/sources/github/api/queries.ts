@@ -5,7 +5,6 @@ const mutation = (name: string, input: string) =>
 export const queries = {
   history: `query($ids: [ID!]!) {
     nodes(ids: $ids) {
-      id
       ... on Comment {
         userContentEdits(first: 100) {
           totalCount

@@ -57,13 +57,16 @@ export const repository = z.object({
 
 export const pull = z.object({
   html_url: z.string(),
+  user: user.nullable(),
+  created_at: time,
+  updated_at: time,
   state: z.string(),
   mergeable: z.boolean().nullish(),
   maintainer_can_modify: z.boolean().default(false),
   head: z.object({
     ref: z.string(),
     sha: z.string(),
-    repo: repository.pick({ full_name: true, default_branch: true }).nullable(),
+    repo: repository.pick({ full_name: true, default_branch: true }).extend({ pushed_at: time.nullish() }).nullable(),
   }),
   base: z.object({ ref: z.string(), repo: repository.pick({ full_name: true }) }),
 })

@@ -28,6 +28,8 @@ const checkRun = progress.extend({
   check_suite: z.object({ id: z.number() }).nullish(),
 })
 const workflowRun = progress.extend({
+  /** A run that awaits a maintainer's approval is `completed`, though it has not begun. */
+  conclusion: progress.shape.conclusion.transform((word) => (word === 'action_required' ? null : word)),
   updated_at: time,
   workflow_id: z.number(),
   event: z.string(),

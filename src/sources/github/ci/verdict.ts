@@ -29,8 +29,8 @@ export function lineOf({ name, outcome, url }: Result): string {
   return `- ${quoted(name)}: ${outcome}${url && !/\s/.test(url) ? ` (${url})` : ''}`
 }
 
-/** The settled result in words, with the part of each failing log that matters. */
-export async function reportOf(results: Result[], head: string): Promise<string> {
+/** The settled result in words, with the part of each failing log that matters. A `lastTry` does without a log. */
+export async function reportOf(results: Result[], head: string, lastTry: boolean): Promise<string> {
   const commit = head.slice(0, 12)
   const failures = results
     .filter(({ state }) => state === 'failed')
@@ -39,7 +39,7 @@ export async function reportOf(results: Result[], head: string): Promise<string>
 
   const excerpts: string[] = []
   for (const { name, details } of failures.slice(0, MOST_EXCERPTS)) {
-    const excerpt = excerptOf(await details())
+    const excerpt = excerptOf(await (lastTry ? details().catch(() => 'The log could not be fetched.') : details()))
     if (excerpt) excerpts.push(`From the output of ${quoted(name)}:\n\n${fenced(excerpt)}`)
   }
   const heading = `CI failed on commit ${commit}: ${failures.length} of ${results.length} checks did not pass.`

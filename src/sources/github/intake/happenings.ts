@@ -2,6 +2,7 @@ import type { Signal, TriggerContent } from '../../../domain/trigger.ts'
 import type { Agent } from '../account.ts'
 import type { InlineComment, IssueEvent, Text, User } from '../api/shapes.ts'
 import { mentions } from '../markdown/mentions.ts'
+import { markerOf } from '../markdown/outgoing.ts'
 import { quoted } from '../markdown/tree.ts'
 import { eventIds, sameName } from '../names.ts'
 import type { Scope } from '../options.ts'
@@ -29,6 +30,8 @@ export interface Happening {
   root?: number
   repliesTo?: string
   signal?: Signal
+  /** It was edited, and what its author wrote is not to be had. */
+  unreadable?: boolean
 }
 
 export interface Listener {
@@ -85,9 +88,15 @@ type Origin = Pick<Happening, 'id' | 'at' | 'scope' | 'address' | 'root' | 'repl
 /** The message as its author published it, and each edit as its editor's. */
 function ofText(text: Text, { history }: Snapshot, { agent, since }: Listener, origin: Origin): Happening[] {
   return revisionsOf(text, origin.at, history).flatMap(({ editId, user, at, body }, index, all): Happening[] => {
-    if (body === undefined || at < since || agent.wrote(user, body)) return []
+    if (at < since || agent.wrote(user, body ?? '')) return []
     const common = { ...origin, url: text.html_url, user, at, markdown: body }
-    if (!editId) return [{ ...common, kind: 'message', addressed: mentions(body, agent.handle) }]
+    if (body === undefined) return editId ? [] : [{ ...common, kind: 'event', addressed: false, unreadable: true }]
+    if (!editId) {
+      const addressed = mentions(body, agent.handle)
+      // Another agent's comment is context, as an edit is, or two of them would answer each other for ever.
+      const context = !addressed && origin.scope === 'comments' && markerOf(body) !== undefined
+      return [{ ...common, kind: context ? 'edit' : 'message', addressed }]
+    }
     const before = all[index - 1]?.body
     const addressed = before !== undefined && mentions(body, agent.handle) && !mentions(before, agent.handle)
     return [{ ...common, id: `edit:${editId}`, kind: 'edit', addressed }]
@@ -98,6 +107,7 @@ function ofOpening(snapshot: Snapshot, listener: Listener): Happening[] {
   const { issue, conversation } = snapshot
   const origin = { id: eventIds.opened(conversation), at: issue.created_at, scope: scopeOf(snapshot), address: {} }
   return ofText(issue, snapshot, listener, origin).map((happening) => {
+    if (happening.unreadable) return happening
     if (happening.kind === 'edit') return { ...happening, lead: `The ${nounOf(snapshot)}'s description now reads:` }
     const title = titleAt(snapshot, issue.created_at)
     return { ...happening, title, addressed: happening.addressed || mentions(title, listener.agent.handle) }
@@ -113,7 +123,7 @@ function ofReview(review: SubmittedReview, snapshot: Snapshot, listener: Listene
     address: { review: review.node_id },
     lead: VERDICTS[review.state],
   }).flatMap((happening): Happening[] => {
-    if (happening.markdown?.trim()) return [happening]
+    if (happening.markdown?.trim() || happening.unreadable) return [happening]
     return happening.lead ? [{ ...happening, kind: 'event', markdown: undefined }] : []
   })
   const comments = review.comments.flatMap((comment) =>

@@ -36,7 +36,7 @@ const edits = z.object({
   ),
 })
 
-const answer = z.object({ nodes: z.array(z.object({ id: z.string(), userContentEdits: edits.nullable() }).nullable()) })
+const answer = z.object({ nodes: z.array(z.object({ userContentEdits: edits.nullable() }).nullable()) })
 
 /** By node id. `null` for a text whose edits could not be read. */
 export type History = Map<string, z.infer<typeof edits> | null>
@@ -52,7 +52,11 @@ export async function fetchHistory(api: Api, repository: string, texts: Text[]):
     const ids = batch.map((text) => text.node_id)
     const ask = () => graphql(api, { repository, query: queries.history, variables: { ids } }, answer)
     const found = await api.remember(ids.join(), digest(JSON.stringify(batch)), ask).catch(tolerate(404))
-    for (const node of found?.nodes ?? []) if (node) history.set(node.id, node.userContentEdits ?? UNEDITED)
+    // By position, as an old text has two node ids, and GraphQL need not answer with the one that REST gave.
+    for (const [index, id] of ids.entries()) {
+      const node = found?.nodes[index]
+      if (node) history.set(id, node.userContentEdits ?? UNEDITED)
+    }
   }
   return history
 }

@@ -6,7 +6,7 @@ import type { Text } from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
 import { eventOf, subjectAt } from '../events.ts'
 import { mentions } from '../markdown/mentions.ts'
-import { type Conversation, eventIds, keyOf } from '../names.ts'
+import { type Conversation, eventIds, homeOf, keyOf } from '../names.ts'
 import { duePositions } from './conditions.ts'
 import { type Happening, happeningsOf } from './happenings.ts'
 import { fetchHistory, wasEdited } from './history.ts'
@@ -51,8 +51,9 @@ export class Intake {
   }
 
   /** Commits one message that a webhook carried whole, with no request to GitHub. */
-  take(snapshot: Snapshot, id: string): Promise<void> {
-    return this.#inTurn(keyOf(snapshot.conversation), async () => {
+  take(carried: Snapshot, id: string): Promise<void> {
+    return this.#inTurn(keyOf(carried.conversation), async () => {
+      const snapshot = await this.#underFollowedName(carried)
       const agent = await this.#connection.account.agent()
       const happenings = happeningsOf(snapshot, { agent, since: 0 }).filter((happening) => happening.id === id)
       await this.#commit(snapshot, agent, happenings, await this.#followedFrom(snapshot))
@@ -63,8 +64,9 @@ export class Intake {
     const { api, account, options, host } = this.#connection
     const agent = await account.agent()
     let since = await this.positions.since(conversation.repository)
-    const snapshot = await fetchSnapshot(api, conversation, firstSubscription ? 0 : since)
-    if (!snapshot) return undefined
+    const fetched = await fetchSnapshot(api, conversation, firstSubscription ? 0 : since)
+    if (!fetched) return undefined
+    const snapshot = await this.#underFollowedName(fetched)
     const { pull_request, user, body, created_at } = snapshot.issue
     // All that was ever said on a pull request that the agent opened is for the Ticket that opened it.
     if (firstSubscription && pull_request && agent.wrote(user, body)) {
@@ -97,7 +99,7 @@ export class Intake {
     const subjects = new Map<number, NonNullable<TriggerContent['subject']>>()
     const events = fresh.map((happening): SourceEvent | FilteredEvent => {
       const { id, at, url, user } = happening
-      if (!following.has(happening) && !this.#asks(happening)) {
+      if (happening.unreadable || (!following.has(happening) && !this.#asks(happening))) {
         return { id, url, actor: actorOf(user), filtered: whyFiltered(happening, agent) }
       }
       const subject = subjects.get(at) ?? subjectAt(snapshot, at, agent)
@@ -109,6 +111,16 @@ export class Intake {
       ...(request && from && { [markKey(snapshot)]: from }),
     }
     if (events.length + Object.keys(positions).length > 0) await host.receive(events, positions)
+  }
+
+  /** After a rename, a conversation goes by the name that a Ticket follows it under, or else by the present one. */
+  async #underFollowedName(snapshot: Snapshot): Promise<Snapshot> {
+    const { repositories } = this.#connection
+    const asked = snapshot.conversation.repository
+    const { present, former } = await this.positions.namesOf(repositories.find(homeOf(snapshot.issue)) ?? asked)
+    const under = (repository: string) => ({ ...snapshot, conversation: { ...snapshot.conversation, repository } })
+    for (const name of former) if (await this.#followedFrom(under(name))) return under(name)
+    return former.includes(asked.toLowerCase()) ? under(present) : snapshot
   }
 
   #asks({ addressed, kind, scope }: Happening): boolean {
@@ -162,7 +174,8 @@ export function editableTexts({ issue, comments, reviews }: Snapshot, since: num
   return [issue, ...reviews.filter((review) => review.body), ...changed.filter(wasEdited)]
 }
 
-function whyFiltered({ markdown, kind, scope }: Happening, { handle }: Agent): string {
+function whyFiltered({ markdown, kind, scope, unreadable }: Happening, { handle }: Agent): string {
+  if (unreadable) return 'It was edited before it was read, and GitHub does not give what its author wrote'
   const quotedOnly = handle && kind === 'message' && markdown?.toLowerCase().includes(handle.toLowerCase())
   const address = quotedOnly
     ? `It has ${handle} only in a quotation, code, a link, hidden text or a longer name`

@@ -1,4 +1,7 @@
 import { z } from 'zod'
+import type { Json } from '../../../domain/trigger.ts'
+import { tolerate } from '../api/errors.ts'
+import * as shapes from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
 
 const MINUTE = 60_000
@@ -7,6 +10,8 @@ const OVERLAP_MS = 2 * MINUTE
 /** A repository that `owner/*` newly covers is noticed within this time. */
 const LONGEST_LOOK_BACK_MS = 15 * MINUTE
 const PREFIX = 'repository:'
+/** By a repository's former name, its present one. */
+const RENAMED = 'renamed:'
 
 /** Nothing before `start` is heard, and everything before `cursor` has been. Both by GitHub's clock. */
 const position = z.object({ start: z.number(), cursor: z.number() })
@@ -22,20 +27,58 @@ export function wholeSecond(at: number): number {
 export class Positions {
   readonly #connection: Connection
   readonly #createdAt = Date.now()
+  /** Archived, deleted or out of sight. A 404 is charged to the quota, so they are asked about once. */
+  readonly #notRenamed = new Set<string>()
+  #covering: Promise<unknown> = Promise.resolve()
 
   constructor(connection: Connection) {
     this.#connection = connection
   }
 
-  /** Begins new repositories at the present, and forgets those that the configuration no longer covers. */
-  async cover(names: string[]): Promise<void> {
+  /**
+   * Lists the repositories anew. A new one begins at the present, a renamed one goes on where it was, and those
+   * that the configuration no longer covers are forgotten.
+   */
+  cover(): Promise<string[]> {
+    const turn = this.#covering.then(() => this.#cover())
+    this.#covering = turn.catch(() => {})
+    return turn
+  }
+
+  /** By any of a repository's names: the present one, and those that it had under `owner/*` and no other has taken. */
+  async namesOf(repository: string): Promise<{ present: string; former: string[] }> {
     const { host, repositories } = this.#connection
+    await (repositories.known(repository) ? this.#covering : this.cover())
+    const renamed = await host.positions(RENAMED)
+    const present = z
+      .string()
+      .default(repository)
+      .parse(renamed[RENAMED + repository.toLowerCase()])
+    return { present: repositories.known(present) ?? present, former: formerNames(renamed, present) }
+  }
+
+  async #cover(): Promise<string[]> {
+    const { host, repositories } = this.#connection
+    await repositories.discover()
+    const names = await repositories.names()
+    const covered = new Set(names.map(keyOf))
     const held = await host.positions(PREFIX)
-    const begun = names.map(keyOf).flatMap((key) => (key in held ? [] : [[key, this.#present()] as const]))
-    const dropped = Object.keys(held).flatMap((key) =>
-      repositories.find(key.slice(PREFIX.length)) ? [] : [[key, null] as const],
-    )
-    if (begun.length + dropped.length > 0) await host.receive([], Object.fromEntries([...begun, ...dropped]))
+    const changes: Record<string, Json> = {}
+    for (const name of names.filter((candidate) => !(keyOf(candidate) in held))) {
+      Object.assign(changes, { [keyOf(name)]: this.#present(), [RENAMED + name.toLowerCase()]: null })
+    }
+    for (const [key, reached] of Object.entries(held).filter(([key]) => !covered.has(key))) {
+      const name = key.slice(PREFIX.length)
+      const present = repositories.find(name) && (await this.#renamedTo(name))
+      if (present || !repositories.find(name)) changes[key] = null
+      if (!present) continue
+      if (!(keyOf(present) in held)) changes[keyOf(present)] = reached
+      for (const former of [name, ...formerNames(await host.positions(RENAMED), name)]) {
+        if (former !== present) changes[RENAMED + former] = present
+      }
+    }
+    if (Object.keys(changes).length > 0) await host.receive([], changes)
+    return names
   }
 
   async start(repository: string): Promise<number> {
@@ -54,6 +97,14 @@ export class Positions {
     await this.#connection.host.receive([], { [keyOf(repository)]: { start, cursor } })
   }
 
+  async #renamedTo(name: string): Promise<string | undefined> {
+    if (this.#notRenamed.has(name)) return undefined
+    const found = await this.#connection.api.get(`/repos/${name}`, shapes.repository).catch(tolerate(403, 404, 451))
+    const present = found?.full_name.toLowerCase() ?? name
+    if (present === name) this.#notRenamed.add(name)
+    return present === name ? undefined : present
+  }
+
   async #read(repository: string): Promise<Position> {
     return position.optional().parse(await this.#connection.host.position(keyOf(repository))) ?? this.#present()
   }
@@ -63,4 +114,10 @@ export class Positions {
     const start = wholeSecond(this.#connection.api.now() - age)
     return { start, cursor: start }
   }
+}
+
+function formerNames(renamed: Record<string, Json>, present: string): string[] {
+  return Object.entries(renamed).flatMap(([key, name]) =>
+    name === present.toLowerCase() ? key.slice(RENAMED.length) : [],
+  )
 }

@@ -1,7 +1,7 @@
 import type { Api } from '../api/client.ts'
 import { unlessGone } from '../api/errors.ts'
 import * as shapes from '../api/shapes.ts'
-import { type Conversation, issuePath, pullPath } from '../names.ts'
+import { type Conversation, homeOf, issuePath, pullPath, sameName } from '../names.ts'
 import type { History } from './history.ts'
 
 /** A conversation as GitHub has it now. */
@@ -22,11 +22,19 @@ export interface SubmittedReview extends shapes.Review {
 
 const DAY = 86_400_000
 
+/** Nothing for one that is deleted or transferred. GitHub redirects to that, as it does to a renamed repository. */
+export async function fetchIssue(api: Api, conversation: Conversation): Promise<shapes.Issue | undefined> {
+  const issue = await api.get(issuePath(conversation), shapes.issue).catch(unlessGone)
+  if (!issue || sameName(homeOf(issue), conversation.repository)) return issue
+  const { full_name } = await api.get(`/repos/${conversation.repository}`, shapes.repository)
+  return sameName(homeOf(issue), full_name) ? issue : undefined
+}
+
 /** Has at least the comments changed from `since` on. Nothing for a conversation that is deleted or has moved. */
 export async function fetchSnapshot(api: Api, conversation: Conversation, since = 0): Promise<Snapshot | undefined> {
   const path = issuePath(conversation)
-  const issue = await api.get(path, shapes.issue).catch(unlessGone)
-  if (issue?.number !== conversation.number) return undefined
+  const issue = await fetchIssue(api, conversation)
+  if (!issue) return undefined
   // An address that stays the same for a day keeps its ETag useful.
   const day = new Date((Math.ceil(since / DAY) - 1) * DAY).toISOString().replace('.000', '')
   const [comments, events, reviews] = await Promise.all([

@@ -1,3 +1,4 @@
+import { withoutExtraCells } from './tables.ts'
 import { mapProse, type Span, spansOf } from './tree.ts'
 
 const MAY_HIDE = /[<[&]|```|~~~/
@@ -18,7 +19,8 @@ const COMMENT_OPENS = new RegExp(`${encoded('<', 'lt')}${encoded('!', 'excl')}${
 const COMMENT_CLOSES = new RegExp(`${DASHES}${encoded('>', 'gt')}`, 'gi')
 
 /** A text without what GitHub would not show of it. Code keeps every character. */
-export function visibleText(markdown: string): string {
+export function visibleText(written: string): string {
+  const markdown = withoutExtraCells(written)
   if (!MAY_HIDE.test(markdown)) return markdown.trimEnd()
   const spans = spansOf(markdown)
   const used = new Set(spans.flatMap((span) => ('referenceType' in span ? [span.identifier] : [])))

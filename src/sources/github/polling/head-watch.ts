@@ -21,6 +21,8 @@ export interface Watching {
 const MINUTE = 60_000
 const TRIAL_MERGE_MS = 5000
 const RARELY = 20
+/** Logs come from another host, which a firewall may block for good. */
+const LOG_TRIES = 4
 const EAGER = { intervals: 3, patience: 5 }
 const IDLE = { intervals: 15, patience: 300 }
 
@@ -32,6 +34,7 @@ abstract class HeadWatch implements Task {
   protected readonly unasked: boolean = false
   head?: string
   #headSince = 0
+  #logTries = 0
   #pace = IDLE
 
   constructor(watching: Watching, repository: string) {
@@ -73,7 +76,8 @@ abstract class HeadWatch implements Task {
     const { passed, at } = verdict
     const id = `ci:${thread.key}:${head}:${passed ? 'passed' : 'failed'}`
     if ((await host.known(id)) || !(await this.wanted(head, verdict))) return undefined
-    const text = await reportOf(results, head)
+    const text = await reportOf(results, head, ++this.#logTries >= LOG_TRIES)
+    this.#logTries = 0
     await host.receive([{ ...this.eventOn(thread, id, text, { type: 'ci', head, passed }), at, channel }])
     return undefined
   }

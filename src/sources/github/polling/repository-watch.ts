@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { backoff, pause } from '../../../support/backoff.ts'
 import { RetryLater } from '../../contract.ts'
+import { unlessGone } from '../api/errors.ts'
 import { time } from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
 import type { Intake } from '../intake/intake.ts'
@@ -85,7 +86,9 @@ export class RepositoryWatch {
     patience: () => this.glance.patience() * GLANCES_PER_SWEEP,
     run: async (signal) => {
       const begun = this.#connection.api.now()
-      for (const feed of [MAIN_FEED, ...OTHER_FEEDS]) await this.#look(feed)
+      await this.#look(MAIN_FEED)
+      // A repository can have its issues or its pull requests turned off.
+      for (const feed of OTHER_FEEDS) await this.#look(feed).catch(unlessGone)
       await this.#readChanged(signal)
       const unread = [...this.#unread.values()]
       const stuck = unread.find(({ error }) => error)

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { messageOf } from '../../../domain/problem.ts'
-import { type OutgoingWrite, RetryLater } from '../../contract.ts'
+import { type OutgoingWrite, RetryLater, WriteRejected } from '../../contract.ts'
 import { understand } from '../api/errors.ts'
 import { graphql } from '../api/graphql.ts'
 import type { Text } from '../api/shapes.ts'
@@ -39,7 +39,10 @@ export class Attempt {
   async create<T>(path: string, data: object, schema: z.ZodType<T>): Promise<T> {
     if (this.write.cutShort) throw new RetryLater('An earlier attempt may still be on its way', LONGEST_REQUEST_MS)
     try {
-      return understand(await this.send('POST', path, data), schema, path)
+      const answer = await this.send('POST', path, data)
+      // A 301 turns the request into a read of the list.
+      if (Array.isArray(answer)) throw new WriteRejected('The issue was transferred to another repository')
+      return understand(answer, schema, path)
     } catch (error) {
       throw CONNECTION_LOST.test(messageOf(error)) ? new RetryLater(messageOf(error), LONGEST_REQUEST_MS) : error
     }
