@@ -5,6 +5,9 @@ import { closeServer, listenLocally } from '../support/local-server.ts'
 import { createGateway, type Grant } from './gateway/gateway.ts'
 import type { Toolbox } from './tools/toolbox.ts'
 
+/** Each is held in memory until it is answered. */
+const MOST_OPEN_REQUESTS = 64
+
 /** What a token is good for. */
 export interface Access {
   tools: Toolbox
@@ -19,6 +22,7 @@ export const loadTools = () => import('./tools/mcp.ts')
 export class WorkerPort {
   readonly #context: Context
   readonly #tokens = new Map<string, Access>()
+  readonly #open = new WeakMap<Access, number>()
   readonly #server = createServer()
   number = 0
 
@@ -68,6 +72,11 @@ export class WorkerPort {
     const access = this.#tokens.get(request.headers.authorization?.replace(/^Bearer /i, '') ?? '')
     if (!access) return refuse(403, new AssignmentOver().message)
     if (request.method !== 'POST') return refuse(405, 'Use POST')
+    const count = (change: number) => this.#open.set(access, (this.#open.get(access) ?? 0) + change)
+    if (this.#open.get(access) === MOST_OPEN_REQUESTS)
+      return refuse(429, `At most ${MOST_OPEN_REQUESTS} requests at once`)
+    count(1)
+    response.once('close', () => count(-1))
     try {
       await (await loadTools()).serveTools(access.tools, request, response)
     } catch (err) {

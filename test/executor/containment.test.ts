@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { request } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { bash, call, scenes, steps } from '../../src/standins/model/script.ts'
@@ -75,16 +77,22 @@ test('the host runs no hook, setting or link that a worker planted, and its toke
 
   const port = new URL(/http:\S+/.exec(team.results()[0])[0])
   const token = team.service.context.secrets.values().findLast((value) => value !== MODEL_KEY)
+  const headers = {
+    authorization: `Bearer ${token}`,
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+  }
   const post = async (path, body) => {
-    const headers = {
-      authorization: `Bearer ${token}`,
-      'content-type': 'application/json',
-      accept: 'application/json, text/event-stream',
-    }
     return (await fetch(new URL(path, port), { method: 'POST', headers, body: JSON.stringify(body) })).status
   }
   const list = () => post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/list' })
   expect([await list(), await post('/api/pause', {})]).toEqual([200, 404])
+  const unfinished = Array.from({ length: 65 }, () => request(new URL('/mcp', port), { method: 'POST', headers }))
+  for (const each of unfinished) each.on('error', () => {}).write('{')
+  const [refused] = await Promise.any(unfinished.map((each) => once(each, 'response')))
+  expect(refused.statusCode).toBe(429)
+  for (const each of unfinished) each.destroy()
+  await expect.poll(list).toBe(200)
   held.open()
   await ticket.ended()
   await expect.poll(list).toBe(403)
@@ -154,6 +162,8 @@ test('publish refuses secrets wherever a commit holds them, and says why on the 
 })
 
 test("work inferred from a stranger's words may not change workflows, and is shown and held until approved", async () => {
+  const repository = createRepository({ 'README.md': 'Helo\n', '.github/workflows/old.yml': 'unsafe' })
+  repository.commit({ '.github/workflows/old.yml': 'mended' })
   const team = await startTeam(
     scenes([
       { when: 'no longer held', steps: [publish(), report('ready')] },
@@ -162,14 +172,18 @@ test("work inferred from a stranger's words may not change workflows, and is sho
         steps: [
           commit('.github/workflows/ci.yml', 'on: push'),
           publish(),
-          bash('git reset -q --hard origin/main'),
+          bash('git reset -q --hard origin/main~; git merge -q --no-ff -s ours origin/main'),
+          publish(),
+          bash('git reset -q --hard origin/main~'),
           commit('README.md', 'Hello'),
+          bash('git merge -q origin/main'),
           publish(),
           report('waiting'),
         ],
       },
     ]),
     {
+      repository,
       assess: () => ({ action: 'accept', title: 'Typo', scope: 'Correct the README.', matches: ['typos'] }),
       settings: {
         policy: {
@@ -186,7 +200,10 @@ test("work inferred from a stranger's words may not change workflows, and is sho
   })
   await ticket.until({ needs: 'publish', report: 'waiting' })
 
-  expect(await ticket.refusals()).toEqual([expect.stringContaining('changes .github/workflows/ci.yml')])
+  expect(await ticket.refusals()).toEqual([
+    expect.stringContaining('changes .github/workflows/ci.yml'),
+    expect.stringContaining('changes .github/workflows/old.yml'),
+  ])
   const [system, user] = team.requests[0].messages
   expect(system.text).toMatch(/Nobody asked for this work.*Fix reported typos/s)
   expect(user.text.match(/<quoted.*/g)).toEqual([expect.stringMatching(/from="mallory \(person\)".*instructs="no">$/)])

@@ -32,6 +32,7 @@ test("a worker rebases after the base moved, but never pushes over a person's co
       publish(),
       bash('git reset -q --soft origin/main; git commit -qm Squash'),
       publish(),
+      () => publish({ base: branch() }),
       report('ready'),
     ),
     { repository },
@@ -46,7 +47,7 @@ test("a worker rebases after the base moved, but never pushes over a person's co
     'Move on',
     'Begin',
   ])
-  expect(team.results().filter((each) => each.includes("someone else's commits"))).toHaveLength(2)
+  expect(team.results().filter((each) => each.includes("someone else's commits"))).toHaveLength(3)
 })
 
 test('an empty repository gets its first commit, with no prepare command run', async () => {

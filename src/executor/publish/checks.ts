@@ -86,22 +86,37 @@ export async function refuseSecrets(
   }
 }
 
-/** Pushed workflows run with the repository's secrets, so only someone's request may change them. */
-export async function refuseWorkflows(offer: Offer, ticket: Ticket, signal: AbortSignal): Promise<void> {
-  if (ticket.mandate.strength === 'explicit') return
-  const commits = await overNew(offer, offer.upstream, ['rev-list'], signal)
+/** Each line of `commits` is a commit, followed by another if it is to be compared with that and not its parents. */
+function ciFilesChanged({ path }: Offer, commits: string, signal: AbortSignal): Promise<Set<string>> {
   const args = ['diff-tree', '--stdin', '-r', '-c', '-z', '--root', '--name-only', '--no-commit-id', '--no-renames']
-  const changed = await readGit(offer.path, args, { input: commits, signal, bounded: true }, async (output) => {
+  return readGit(path, args, { input: commits, signal, bounded: true }, async (output) => {
+    const changed = new Set<string>()
     let [rest, count] = ['', 0]
     for await (const piece of output.setEncoding('utf8')) {
       const paths = (rest + piece).split('\0')
       rest = paths.pop() ?? ''
-      const hit = paths.find((each) => CI_FILES.some((pattern) => pattern.test(each)))
-      if (hit) return hit
+      for (const each of paths) if (CI_FILES.some((pattern) => pattern.test(each))) changed.add(each)
       if ((count += piece.length) > LONGEST_LISTING) throw tooLarge()
     }
-    return undefined
+    return changed
   })
+}
+
+/** A merge can bring back an old workflow by taking one parent's side, and then no commit seems to change it. */
+async function undoneByMerge(offer: Offer, base: string | undefined, signal: AbortSignal): Promise<string | undefined> {
+  const forkPoint = base && (await tryGit(offer.path, ['merge-base', base, offer.head]))
+  if (!forkPoint) return undefined
+  const proposed = await ciFilesChanged(offer, `${offer.head} ${forkPoint}\n`, signal)
+  if (proposed.size === 0) return undefined
+  const byCommits = await ciFilesChanged(offer, await overNew(offer, [base], ['rev-list'], signal), signal)
+  return [...proposed].find((each) => !byCommits.has(each))
+}
+
+/** Pushed workflows run with the repository's secrets, so only someone's request may change them. */
+export async function refuseWorkflows(offer: Offer, ticket: Ticket, base: string | undefined, signal: AbortSignal) {
+  if (ticket.mandate.strength === 'explicit') return
+  const [direct] = await ciFilesChanged(offer, await overNew(offer, offer.upstream, ['rev-list'], signal), signal)
+  const changed = direct ?? (await undoneByMerge(offer, base, signal))
   if (!changed) return
   const why = 'Nobody explicitly asked for this work, so it may not change CI workflows.'
   throw new Refusal(

@@ -80,7 +80,7 @@ async function checkedOffer(call: Call, upstream: Upstream) {
   const identity = directory.state.checkout?.identity ?? DEFAULT_IDENTITY
   const objects = await newObjects(offer, known, signal)
   await refuseSecrets(offer, objects, { secrets, base: pullRequest?.commit ?? base.commit, signal })
-  await refuseWorkflows(offer, ticket, signal)
+  await refuseWorkflows(offer, ticket, base.commit, signal)
   await refuseOtherCommitters(offer, known, identity, signal)
   if (base.commit) await refuseMergedWork(offer, ticket, base.commit)
   const largeFiles = await receiveLargeFiles(offer, objects, { directory, mirror, secrets, signal })
@@ -104,12 +104,16 @@ export async function publish(call: Call, repository: RepositoryRef, text: PullR
   const { leftOut, ...checked } = await checkedOffer(call, upstream)
   const { head } = checked.offer
 
+  // What a stranger pushed to the fork after the request is in the checkout and the CI logs, unseen by whoever asked.
+  const { pullRequest } = upstream
+  if (pullRequest?.filled && !call.ticket.heads.includes(pullRequest.head))
+    await host.engine.noteRead(assignmentId, repository.source, [pullRequest.filled])
   const clearance = await host.engine.clearToPush(assignmentId, head, branchAskedFor(upstream, repository))
   if (clearance.status !== 'clear') return paragraphs(told(`publish-${clearance.status}`), leftOut)
   const { ticket } = clearance
   const remote = await port.remote(ticket.headRepository ?? repository.name)
   const trackedAs = ticket.headRepository ? PULL_REQUEST_REF : `origin/${ticket.branch}`
-  await pushOffer({ ...checked, ticket, remote, base: upstream.base.commit, trackedAs, signal })
+  await pushOffer({ ...checked, ticket, remote, defaultCommit: upstream.defaultBranch.commit, trackedAs, signal })
 
   // The first branch of an empty repository has nothing to be merged into.
   const proposed =

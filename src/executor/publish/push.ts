@@ -15,7 +15,8 @@ export interface Push {
   ticket: Ticket
   remote: Remote
   identity: Identity
-  base: string | undefined
+  /** What it holds is not lost. The base would not do: the worker names that, and could name the branch itself. */
+  defaultCommit: string | undefined
   largeFiles: string[]
   /** What the worker's clone calls the branch. */
   trackedAs: string
@@ -23,11 +24,14 @@ export interface Push {
 }
 
 /** A branch may be rewritten only where it stands as the Ticket left it, and only the agent's commits would go. */
-async function mayReplace({ offer: { path, head }, ticket, identity, base }: Push, tip: string): Promise<boolean> {
+async function mayReplace(
+  { offer: { path, head }, ticket, identity, defaultCommit }: Push,
+  tip: string,
+): Promise<boolean> {
   if (!(await commitAt(path, tip))) return false
   if (await contains(path, head, tip)) return true
   if (!ticket.heads.includes(tip)) return false
-  const dropped = ['rev-list', '--no-commit-header', '--format=<%ce>', tip, `^${head}`, ...(base ? [`^${base}`] : [])]
+  const dropped = ['rev-list', '--no-commit-header', '--format=<%ce>', tip, `^${head}`, `^${defaultCommit ?? head}`]
   return lines(await git(path, dropped)).every((committer) => committer === `<${identity.email}>`)
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { RepositoryRef } from '../../domain/trigger.ts'
-import { paragraphs, prompt } from '../../support/prompts.ts'
+import { fence, paragraphs, prompt } from '../../support/prompts.ts'
 import { syncDirectory } from '../directory/checkout.ts'
 import { baseRef } from '../environment.ts'
 import { publish } from '../publish/publish.ts'
@@ -38,7 +38,7 @@ export function repositoryTools(repository: RepositoryRef): Tool[] {
         const result = base
           ? prompt('worker/results#synced', { base, commit: defaultBranch.commit ?? '' })
           : prompt('worker/turn#empty')
-        return paragraphs(result, ...warnings)
+        return paragraphs(result, ...warnings.map((each) => fence(each)))
       },
     }),
   ]
