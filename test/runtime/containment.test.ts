@@ -8,6 +8,8 @@ import { packageFile } from '../../src/support/package-files.ts'
 import { bash, call, steps } from '../../src/standins/model/script.ts'
 import { plant, processesWith, serve, startRig, temporaryFolder, uniqueSeconds } from './rig.ts'
 
+const AF_VSOCK = 40
+
 const connectTo = (path: string) =>
   `node -e "require('net').connect('${path}').on('connect', () => console.log('connected')).on('error', (e) => console.log(e.code)).end()"`
 
@@ -83,6 +85,15 @@ test("neither a link planted in the home nor a job's variables act on the host",
   expect([stdout, readFileSync(victim, 'utf8'), readdirSync(cwd)]).toEqual([awkward, 'intact', []])
 })
 
+test("a relative entry in the service's PATH does not make it run a worker's program", async () => {
+  const rig = await startRig({ hostEnv: { ...process.env, PATH: `node_modules/.bin:${process.env.PATH}` } })
+  const canary = join(rig.root, 'canary')
+  for (const name of ['sh', 'bwrap'])
+    plant(join(rig.place().cwd, 'node_modules/.bin', name), `#!/bin/sh\n: >${canary}`, 0o755)
+  const { stdout } = await rig.shell('echo ran')
+  expect([stdout, existsSync(canary)]).toEqual(['ran\n', false])
+})
+
 test('jobs that run at once each have their own allowed hosts and their own /tmp', async () => {
   const rig = await startRig()
   const one = await serve((_request, response) => response.end('one'))
@@ -98,13 +109,18 @@ test('jobs that run at once each have their own allowed hosts and their own /tmp
 })
 
 test("with Unix sockets allowed, a worker has its own and still none of the host's", async () => {
-  const rig = await startRig({ executor: { allowUnixSockets: true } })
-  const path = join(rig.root, 's')
-  await listenOnSocket(path)
+  const tools = temporaryFolder()
+  const rig = await startRig({ executor: { allowUnixSockets: true, readable: [tools] } })
+  const [path, inSight] = [join(rig.root, 's'), join(tools, 's')]
+  const visits = [await listenOnSocket(path), await listenOnSocket(inSight)]
   const { stdout } = await rig.shell(
-    `socat UNIX-LISTEN:/tmp/own /dev/null & until [ -e /tmp/own ]; do sleep 0.01; done; ${connectTo('/tmp/own')}; ${connectTo(path)}`,
+    `socat UNIX-LISTEN:/tmp/own /dev/null & until [ -e /tmp/own ]; do sleep 0.01; done; ${connectTo('/tmp/own')}; ${connectTo(path)}
+     ${connectTo(inSight)}
+     perl -e 'socket(S, ${AF_VSOCK}, 1, 0); print $!{EPERM} ? "no VM socket\\n" : "allowed\\n"'
+     unshare --user true 2>&1 | grep -o 'not permitted'`,
   )
-  expect(stdout).toBe('connected\nENOENT\n')
+  expect(stdout).toMatch(/^connected\nENOENT\nE[A-Z]+\nno VM socket\nnot permitted\n$/)
+  expect(visits).toEqual([[], []])
 })
 
 test('a sandbox that cannot start runs nothing, and says what to do', async () => {

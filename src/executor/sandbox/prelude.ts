@@ -6,7 +6,7 @@ import type { Machine } from './machine.ts'
 export const SCRIPT_VARIABLE = 'SUPERAGENT_SCRIPT'
 export const RUN_SCRIPT = `eval "$${SCRIPT_VARIABLE}"`
 
-const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
+export const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
 
 /**
  * The script that furnishes a job's home, sets its environment and becomes its command. It runs inside the sandbox,

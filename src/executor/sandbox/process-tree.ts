@@ -29,16 +29,16 @@ async function descendantsOf(root: number): Promise<number[]> {
 
 export interface Launch {
   shellLine: string
-  cwd: string
   env: Record<string, string>
   /** It runs in a process namespace, which the kernel empties when its first process dies. */
   namespaced: boolean
 }
 
 /** Starts a command whose descendants end with it, and with the service. */
-export async function launchTree({ shellLine, cwd, env, namespaced }: Launch): Promise<Running> {
+export async function launchTree({ shellLine, env, namespaced }: Launch): Promise<Running> {
   const child = spawn('/bin/sh', ['-c', WATCHDOG, 'sh', shellLine], {
-    cwd,
+    // In a job's directory, a relative entry of PATH would find the job's programs before the sandbox is up.
+    cwd: '/',
     env,
     detached: true,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],

@@ -84,7 +84,7 @@ export class Sandbox {
 
   #launchUnconfined(job: Job): Promise<Running> {
     const env = this.#machine.outboundEnv
-    return this.#start(job, RUN_SCRIPT, scriptFor(job, this.#machine, { env, lines: [] }), false)
+    return this.#start(RUN_SCRIPT, scriptFor(job, this.#machine, { env, lines: [] }), false)
   }
 
   async #launchConfined(broker: Broker, job: Job): Promise<Running> {
@@ -109,16 +109,16 @@ export class Sandbox {
       env: { ...env, NO_PROXY: LOCALHOST, no_proxy: LOCALHOST },
       lines: IS_LINUX ? relayLines(hosts) : [],
     }
-    const launching = this.#start(job, shellLine, scriptFor(job, this.#machine, network), IS_LINUX)
+    const launching = this.#start(shellLine, scriptFor(job, this.#machine, network), IS_LINUX)
     const release = () => broker.release(id)
     launching.then(({ exited }) => exited).then(release, release)
     return launching
   }
 
-  #start(job: Job, shellLine: string, script: string, namespaced: boolean): Promise<Running> {
+  #start(shellLine: string, script: string, namespaced: boolean): Promise<Running> {
     // At level 0, a bash whose input is a socket takes itself for a remote login and reads ~/.bashrc.
     const env = { PATH: this.#hostEnv.PATH ?? '', SHLVL: '1', [SCRIPT_VARIABLE]: script }
-    return launchTree({ shellLine, cwd: job.cwd, env, namespaced })
+    return launchTree({ shellLine, env, namespaced })
   }
 
   #readyBroker(): Promise<Broker> {

@@ -1,19 +1,23 @@
 import { subscribe } from 'node:diagnostics_channel'
+import { writeFileSync } from 'node:fs'
 import http from 'node:http'
 import type { Socket } from 'node:net'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
 import { packageFile } from '../../../support/package-files.ts'
+import { quote } from '../prelude.ts'
 import { createAuthority } from './authority.ts'
 import { DownloadCache } from './download-cache.ts'
 import type { BrokerSettings, Confined, Confinement } from './protocol.ts'
 import { startRegistryProxy } from './registry-proxy.ts'
+import { seccompFilter, socketsIn } from './unix-sockets.ts'
 
 /** The library lets every sandbox write here, which would make it a meeting place for Tickets. */
 const SHARED_BY_LIBRARY = ['/tmp/claude', '/private/tmp/claude']
 const LIBRARY_PROGRAMS = join(dirname(fileURLToPath(import.meta.resolve('@anthropic-ai/sandbox-runtime'))), '../vendor')
 const SOCAT = packageFile('runtime/sandbox/socat')
+const FILTERING_BWRAP = packageFile('runtime/sandbox/bwrap')
 
 export interface Confiner {
   confine(confinement: Confinement): Promise<Confined>
@@ -33,6 +37,10 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
   const socketPath = join(settings.folder, 'registries.sock')
   const cache = await DownloadCache.open(settings.cacheFolder, settings.cacheBytes)
   await startRegistryProxy(socketPath, { ...settings, authority, cache })
+  // On macOS this would open the host's sockets, which Linux hides with their folders.
+  const unixSockets = settings.allowUnixSockets && process.platform === 'linux'
+  const filter = join(settings.folder, 'filter.bpf')
+  if (unixSockets) writeFileSync(filter, seccompFilter())
   await SandboxManager.initialize({
     network: {
       allowedDomains: [],
@@ -40,12 +48,12 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
       mitmProxy: { socketPath, domains: settings.registries.map((origin) => new URL(origin).hostname) },
       // Only macOS heeds this. There a test suite could not serve on localhost without it.
       allowLocalBinding: true,
-      // On macOS this would open the host's sockets, which Linux hides with their folders.
-      allowAllUnixSockets: settings.allowUnixSockets && process.platform === 'linux',
+      allowAllUnixSockets: unixSockets,
     },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [], allowGitConfig: true },
     allowPty: true,
     socatPath: SOCAT,
+    ...(unixSockets && { bwrapPath: FILTERING_BWRAP }),
   })
   const proxySockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]
   const plumbing = [LIBRARY_PROGRAMS, SOCAT, ...authority.files, ...proxySockets.filter((path) => path !== undefined)]
@@ -53,16 +61,18 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
   return {
     async confine({ id, command, writable, shown, hidden, hosts }) {
       SandboxManager.registerCommandNetworkLists(id, { allowedDomains: hosts })
+      const sockets = unixSockets ? socketsIn(shown).filter((path) => !plumbing.includes(path)) : []
       const filesystem = {
         allowWrite: literally(writable),
         denyWrite: SHARED_BY_LIBRARY,
         allowRead: literally([...shown, ...writable, ...plumbing]),
-        denyRead: literally([...hidden, ...SHARED_BY_LIBRARY]),
+        denyRead: literally([...hidden, ...sockets, ...SHARED_BY_LIBRARY]),
       }
       const shellLine = await SandboxManager.wrapWithSandbox(command, 'bash', { filesystem }, undefined, {
         commandId: id,
       })
-      return { shellLine, env: authority.env }
+      const filtered = unixSockets ? `export SUPERAGENT_FILTER=${quote(filter)}; ` : ''
+      return { shellLine: filtered + shellLine, env: authority.env }
     },
     release(id) {
       SandboxManager.unregisterCommandNetworkLists(id)
