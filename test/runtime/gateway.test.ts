@@ -71,6 +71,26 @@ test('refuses a dead token, another route and a bad body, and none reaches the m
   expect([rig.model.requests, rig.seen.usage]).toEqual([[], []])
 })
 
+test('the provider is never made to fetch an address for a worker', async () => {
+  const rig = await startRig()
+  const url = 'http://elsewhere.invalid/a'
+  const statusWith = async (part) => (await complete(rig, { messages: [{ role: 'user', content: [part] }] })).status
+  const fetching = [
+    { type: 'image_url', image_url: { url } },
+    { type: 'video_url', video_url: url },
+    { type: 'file', file: { file_data: url } },
+    { type: 'tool_result', content: [{ type: 'document', source: { type: 'url', url } }] },
+  ]
+  const plain = [
+    { type: 'text', text: url },
+    { type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA' } },
+    { type: 'tool_use', input: { url } },
+  ]
+  for (const part of fetching) expect(await statusWith(part)).toBe(400)
+  expect(rig.model.requests).toEqual([])
+  for (const part of plain) expect(await statusWith(part)).toBe(200)
+})
+
 describe('nothing is spent uncounted', () => {
   test('a stream passes as it comes, and is estimated when the worker hangs up', async () => {
     let dropped = false

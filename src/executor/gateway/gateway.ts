@@ -6,6 +6,7 @@ import { Fault, messageOf, type Problem, Refusal, type RefusalCode } from '../..
 import type { Secrets } from '../../support/secrets.ts'
 import { anthropic, type Body, type Dialect, openAi, type Usage } from './dialects.ts'
 import { type Outage, outageOf, unreachable } from './failures.ts'
+import { refuseLinks } from './links.ts'
 import { Meter } from './meter.ts'
 import { type ProviderRequest, providerRequest, readText, send } from './provider.ts'
 
@@ -106,6 +107,7 @@ class Gateway {
 
   async #complete(dialect: Dialect, grant: Grant, request: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = parseBody(await readText(request, MAX_BODY_BYTES))
+    refuseLinks([body.messages, body.system])
     try {
       const asked = { body, model: grant.model, headers: request.headers }
       const outgoing = providerRequest(dialect, asked, this.#options.settings(), this.#options.secrets)
