@@ -26,7 +26,8 @@ async function installPackages(draft: string): Promise<void> {
   // The flags override what an enclosing `npm install --global` or `npx` hands down in the environment.
   const flags = ['--prefix', draft, '--global=false', '--include=optional', '--legacy-peer-deps', '--ignore-scripts']
   const { execa } = await import('execa')
-  const npm = await execa('npm', ['ci', ...flags, '--no-audit', '--no-fund'], { cwd: draft, reject: false })
+  const env = { NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? process.env.SSL_CERT_FILE }
+  const npm = await execa('npm', ['ci', ...flags, '--no-audit', '--no-fund'], { cwd: draft, env, reject: false })
   if (!npm.failed) return
   throw new Fault(
     `DeepSeek Harness could not be installed: ${npm.stderr.slice(-1500) || npm.shortMessage}`,

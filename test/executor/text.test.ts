@@ -69,6 +69,7 @@ test.for([
   ['git@example.com:acme/lib.git', 'https://example.com:8443/acme/app.git', 'https://example.com:8443/acme/lib.git'],
   ['ssh://git@example.org/x/lib.git', 'https://example.com/acme/app.git', 'https://example.org/x/lib.git'],
   ['../lib.git', 'git@example.com:acme/app.git', 'git@example.com:acme/lib.git'],
+  ['../../../other.git', 'git@example.com:acme/app.git', 'git@example.com:../other.git'],
   ['/srv/private', 'https://example.com/acme/app.git', undefined],
   ['file:///srv/private', 'https://example.com/acme/app.git', undefined],
   ['ext::false', '/srv/app', undefined],

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import type { Remote } from '../../sources/contract.ts'
 import { tailOf } from '../sandbox/outcome.ts'
+import { routeTo } from './route.ts'
 
 /** The name by which a command refers to the `remote` of its options. */
 export const UPSTREAM = 'upstream'
@@ -65,7 +66,7 @@ export async function readGit<Result>(
   { remote, input, signal, bounded }: GitOptions,
   read: (output: Readable) => Promise<Result>,
 ): Promise<Result> {
-  const env = { ...environmentFor(remote), GIT_DIR: repository }
+  const env = { ...environmentFor(remote), ...(remote && routeTo(remote.url, repository)), GIT_DIR: repository }
   // Detached, it has no terminal on which ssh could ask for a passphrase.
   const options = { cwd: repository, env, signal, timeout: LONGEST_RUN_MS, detached: true }
   const child = bounded ? spawn('sh', ['-c', BOUNDED_GIT, 'sh', ...args], options) : spawn('git', args, options)

@@ -18,8 +18,11 @@ export interface Submodule {
 
 /** Where the host fetches a submodule from. Only a repository on this machine may name another on this machine. */
 export function submoduleUrl(declared: string, parent: string): string | undefined {
-  if (/^\.\.?\//.test(declared))
-    return URL.canParse(parent) ? new URL(declared, `${parent}/`).href : posix.join(parent, declared)
+  if (/^\.\.?\//.test(declared)) {
+    if (URL.canParse(parent)) return new URL(declared, `${parent}/`).href
+    const server = /^[^/]+?:/.exec(parent)?.[0] ?? ''
+    return server + posix.join(parent.slice(server.length), declared)
+  }
   const [, urlHost, shortHost, path] = SSH_ADDRESS.exec(declared) ?? []
   if (path && isHttp(parent)) {
     const { hostname, origin } = new URL(parent)
