@@ -128,7 +128,7 @@ export class Run {
       transcript: this.#transcript,
       signal,
     })
-    const booting = (async () => (this.#worker ??= await bootWorker(host, directory)))()
+    const booting = (async () => (this.#worker ??= await bootWorker(host, directory, signal)))()
     await Promise.all([preparing, booting].map((each) => each.catch((error: unknown) => this.#over.abort(error))))
     signal.throwIfAborted()
     return { worker: await booting, prepared: await preparing }

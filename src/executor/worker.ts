@@ -11,7 +11,7 @@ export interface Worker {
   token: string
 }
 
-export async function bootWorker(host: Host, directory: Directory): Promise<Worker> {
+export async function bootWorker(host: Host, directory: Directory, signal?: AbortSignal): Promise<Worker> {
   const { secrets, port } = host
   const config = host.config()
   const model = { ...config.model, worker: settingsFor(config, directory.repository).model }
@@ -23,6 +23,7 @@ export async function bootWorker(host: Host, directory: Directory): Promise<Work
     job: directory.place,
     gatewayUrl: port.gatewayUrl,
     token,
+    signal,
   })
   const [agent] = await Promise.all([booting, loadTools()])
   secrets.conceal(token)

@@ -1,6 +1,7 @@
-import { existsSync, globSync, readdirSync, renameSync } from 'node:fs'
+import { existsSync, globSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { Directory } from '../../src/executor/directory/directory.ts'
 import { readState } from '../../src/executor/directory/folder.ts'
 import { bash, scenes, steps } from '../../src/standins/model/script.ts'
 import { createRepository } from '../support/repository.ts'
@@ -14,7 +15,10 @@ test('directories are reclaimed but for unpublished work, and both Tickets resum
     { when: 'ship it', steps: [commit('a.txt', 'shipped'), publish(), report('ready', 'It is shipped.')] },
     { when: 'draft it', steps: [commit('a.txt', 'drafted'), report('ready')] },
   ])
-  const executor = { prepare: 'echo installed >modules', reclaimAfterHours: 0 }
+  const executor = {
+    prepare: 'sleep 600 & echo installed >modules; echo Installing >/dev/stderr',
+    reclaimAfterHours: 0,
+  }
   const before = await startTeam(script, { repository, settings: { executor } })
   const asked = [await before.ask('ship it', { thread: 'a' }), await before.ask('draft it', { thread: 'b' })]
   await Promise.all(asked.map((each) => each.ended()))
@@ -28,7 +32,9 @@ test('directories are reclaimed but for unpublished work, and both Tickets resum
   await expect.poll(() => existsSync(shipped.folder().root)).toBe(false)
   await expect.poll(() => readState(drafted.folder()).phase).toBe('trimmed')
   expect(readdirSync(drafted.folder().work)).toEqual(['.git', '.gitignore', 'a.txt'])
-  expect((await team.service.get(`/api/tickets/${shipped.id}/transcript`)).items).not.toEqual([])
+  expect((await team.service.get(`/api/tickets/${shipped.id}/transcript`)).items).toContainEqual(
+    expect.objectContaining({ text: 'Installing' }),
+  )
 
   await team.send('once more', { thread: 'a' })
   await shipped.ended(2)
@@ -66,4 +72,8 @@ test('a new Ticket adopts the spare worker, at the newest commit, and another sp
   await expect.poll(checkedOut).toHaveLength(2)
   await team.service.stop()
   expect(readdirSync(tickets).toSorted()).toEqual([basename(ticket.folder().root), ticket.id])
+
+  // Someone frees the space by hand, and leaves the link.
+  rmSync(ticket.folder().root, { recursive: true })
+  expect(new Directory({ stateDir: join(tickets, '..') }, ticket.id, null).state).toEqual({ phase: 'fresh' })
 })

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
+import { bootAgent } from '../../src/executor/agent/agent.ts'
 import { packageFile } from '../../src/support/package-files.ts'
-import { startRig, TOKEN } from './rig.ts'
+import { startRig, TOKEN, processesWith, uniqueSeconds } from './rig.ts'
 
 test('a plain ACP agent gets the gateway, the system prompt once and its permissions, and is not steered', async () => {
   const file = packageFile('test/runtime/plain-agent.ts')
@@ -35,4 +36,18 @@ test('an agent that does not start is a Fault that gives its own words', async (
 test('an agent that sends an endless message is killed', async () => {
   const rig = await startRig({ executor: { agent: { command: ['cat', '/dev/zero'] } } })
   await expect(rig.work()).rejects.toThrow('exited with code')
+})
+
+test('a stop does not wait for an agent that is still starting', async () => {
+  const seconds = uniqueSeconds()
+  const { sandbox, config, gatewayUrl, place } = await startRig({
+    executor: { agent: { command: ['sleep', seconds] } },
+  })
+  const stop = new AbortController()
+  const booting = bootAgent({ sandbox, config, job: place(), gatewayUrl, token: TOKEN, signal: stop.signal })
+  booting.catch(() => {})
+  await expect.poll(() => processesWith(seconds)).not.toEqual([])
+  stop.abort()
+  await expect.poll(() => processesWith(seconds), { timeout: 20_000 }).toEqual([])
+  await expect(booting).rejects.toThrow('did not start')
 })

@@ -15,6 +15,8 @@ export interface BootOptions extends Access {
   sandbox: Sandbox
   config: Config
   job: Omit<Job, 'command'>
+  /** Kills the agent, also while it is starting. */
+  signal?: AbortSignal | undefined
 }
 
 /** A running ACP agent. */
@@ -34,11 +36,13 @@ function permit({ options }: Acp.RequestPermissionRequest): Acp.RequestPermissio
 }
 
 /** Starts the agent and waits until it is ready for a Session. */
-export async function bootAgent({ sandbox, config, job, ...access }: BootOptions): Promise<Agent> {
+export async function bootAgent({ sandbox, config, job, signal, ...access }: BootOptions): Promise<Agent> {
   const [acp, running] = await Promise.all([
     import('@agentclientprotocol/sdk'),
     sandbox.spawn(agentJob(config, job, access)),
   ])
+  if (signal?.aborted) void running.kill()
+  signal?.addEventListener('abort', () => void running.kill())
   const stderr = tailOf(running.stderr, 2000)
   const exited = running.exited.then((code) => `The agent exited with code ${code}. ${stderr()}`.trim())
   let listener: SessionOptions['onUpdate']

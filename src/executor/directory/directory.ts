@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, rmSync, unlinkSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { addAbortSignal } from 'node:stream'
 import { Refusal } from '../../domain/problem.ts'
@@ -31,6 +31,8 @@ export class Directory {
     // Files with no record of them may be someone's work, and are never reset.
     this.#state = state ?? { phase: 'in-use' }
     if (state?.phase === 'reclaimed') rmSync(folder.work, { recursive: true, force: true })
+    // The link to an adopted spare's folder may have outlived that folder.
+    if (lstatSync(folder.root, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(folder.root)
     mkdirSync(folder.provided, { recursive: true })
     if (!existsSync(folder.work)) this.state = { phase: 'fresh' }
     for (const path of [folder.work, ...this.#readable]) mkdirSync(path, { recursive: true })

@@ -16,6 +16,13 @@ const FETCH_ATTEMPTS = 7
 const PASSING =
   /could not resolve|failed to connect|timed out|too slow|reset by peer|early EOF|(?:error:|answered) (?:429|5\d\d)|fetch failed|cannot be reached/i
 const SHOWN_OUTPUT = 1500
+/** Scripts open /dev/stderr, which takes a real pipe. A daemon may keep that open, so it is drained for a second. */
+const THROUGH_PIPE = `
+exec > >(cat) 2>&1; drain=$!
+bash -ec "$1"; code=$?
+exec >&- 2>&-
+for _ in {1..100}; do kill -0 $drain || break; sleep 0.01; done
+exit $code`
 
 /** The directory cannot be made ready until a person has changed something. */
 export class SetupFailure extends Error {}
@@ -77,7 +84,7 @@ async function runPrepare({ host, directory, transcript, signal }: Preparation, 
   const { code, stdout, timedOut } = await (
     await host.sandbox()
   ).run(
-    { ...place, env, command: ['bash', '-ec', `exec 2>&1\n${prepare}`] },
+    { ...place, env, command: ['bash', '-c', THROUGH_PIPE, 'bash', prepare] },
     { signal, timeoutMs: prepareSeconds * 1000 },
   )
   signal.throwIfAborted()
