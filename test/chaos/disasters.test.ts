@@ -65,6 +65,14 @@ test('a damaged file, or one from a newer release, is named as such and left as 
   expect(await titlesOf(damaged)).toEqual(titles)
   await damaged.kill('SIGTERM')
 
+  // `start` asks for its own status once it serves.
+  writeFileSync(file, damage('usage'))
+  const withoutStatus = await startCli(configFile)
+  await expect(withoutStatus.get('/api/status')).rejects.toThrow(/503.*is damaged/)
+  expect(await titlesOf(withoutStatus)).toEqual(titles)
+  await withoutStatus.kill('SIGTERM')
+  expect(await withoutStatus.finished).toMatchObject({ code: 0 })
+
   writeFileSync(file, sound)
   new Database(file).exec('insert into migrations select max(version) + 1 from migrations').close()
   expect(await refusal()).toMatch(/from a newer release[^]*Upgrade/)

@@ -22,7 +22,9 @@ export default async function start(options: Options & { port?: number; role?: R
     if (service) printAddress(service)
     else print([bold('dsh-superagent'), ` is running Tickets as the node ${node.context.node}`])
     const notInstalled = checks.flatMap((check) => (check.ok ? [] : { message: check.detail, fix: check.fix }))
-    const missing = service ? (await new Client(service).call('GET /api/status')).missing : []
+    // A database that is away just now is no reason to stop.
+    const status = service && (await new Client(service).call('GET /api/status').catch(() => undefined))
+    const missing = status?.missing ?? []
     // A synced list is still empty at this moment.
     const syncs = Object.values(config.policy.sources).some(({ sync }) => sync !== undefined)
     const lacking = missing.filter(({ key }) => key !== 'allowed' || !syncs)
