@@ -170,6 +170,8 @@ export interface PullRequestCheckout {
   base: string
   /** Absent where the agent may not push, so that the change is offered on its own branch. */
   push?: { repository: string; branch: string }
+  /** For a fork, which anyone can fill: whose commits they are, and the latest time that they can be from. */
+  filled?: Pick<Passage, 'actor' | 'at' | 'place'>
 }
 
 export interface RepositoryPort {

@@ -100,6 +100,7 @@ test("a fork's pull request is pushed to where that is allowed, and else the cha
     fork.push('bob', branch, { 'theirs.txt': branch })
     return team.repo.openPullRequest('bob', { title: 'An idea', branch, from: fork, maintainerCanModify })
   })
+  team.github.advance(2000)
   for (const pull of [open, closed]) pull.comment('alice', '@helper copy it')
   for (const pull of [open, closed]) {
     const ticket = await team.ticketOn(pull)
@@ -112,6 +113,21 @@ test("a fork's pull request is pushed to where that is allowed, and else the cha
   expect(closed.diff()).not.toContain('ours.txt')
   expect(team.repo.pullRequests).toHaveLength(3)
   expect(team.repo.file('ours.txt', team.repo.pullRequests[2].branch)).toBe(closed.branch)
+})
+
+test("a stranger's push to their fork after the request holds publish", async () => {
+  const held = gate(bash('cp theirs.txt ours.txt; git add -A; git commit -qm Copy'))
+  const team = await startOnGitHub(steps(held.step, publish(), report('waiting')))
+  const fork = team.repo.fork('bob')
+  fork.push('bob', 'idea', { 'theirs.txt': 'Seen by alice' })
+  const pull = team.repo.openPullRequest('bob', { title: 'An idea', branch: 'idea', from: fork })
+  team.github.advance(2000)
+  pull.comment('alice', '@helper copy it')
+  const ticket = await team.ticketOn(pull)
+  fork.push('bob', 'idea', { 'theirs.txt': 'Seen by nobody' })
+  held.open()
+  await ticket.until({ needs: 'publish' })
+  expect(team.repo.pullRequests).toHaveLength(1)
 })
 
 test("a stranger's later words that come by `read` are labelled, and hold publish", async () => {

@@ -112,3 +112,19 @@ test('only the allowed reference keeps its closing keyword', () => {
     'Fixes #1, c~loses: #2, r~esolved acme/x#3, f~ix https://github.com/a/b/issues/4, `fixes #5`, fix it',
   )
 })
+
+test.each([
+  '![EVIL](a.png)',
+  '[a](b "EVIL")',
+  '[EVIL]: a',
+  'a|b\n-|-\n1|2|EVIL',
+  `![EVIL\n${'a\n'.repeat(4500)}](a.png)`,
+])('padding a text past the limits shows nothing that it hides (%#)', (hidden) => {
+  const visible = visibleText(`Hello\n\n${hidden}\n\n${'a\n'.repeat(5000)}`)
+  expect(visible).toMatch(/^Hello[^]*The rest is left out/)
+  expect(visible).not.toContain('EVIL')
+})
+
+test('a log past the limits keeps its beginning', () => {
+  expect(visibleText(`\`\`\`\n${'[INFO] a\n'.repeat(7000)}\`\`\``).split('\n').length).toBeGreaterThan(2000)
+})

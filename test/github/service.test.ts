@@ -67,7 +67,7 @@ describe.each(DELIVERIES)('by %s', (delivery) => {
   })
 
   test("a fork's pull request is pushed to where it allows that, and else the change is offered on the agent's branch", async () => {
-    const { repository, start, play } = await setUp(delivery, 'token')
+    const { github, repository, start, play } = await setUp(delivery, 'token')
     play({ when: 'greeting', steps: [commit('hello'), publish, waiting] })
     const from = repository.fork('bob')
     const pulls = [true, false].map((maintainerCanModify) => {
@@ -76,6 +76,7 @@ describe.each(DELIVERIES)('by %s', (delivery) => {
       return repository.openPullRequest('bob', { title: "Bob's", branch, from, maintainerCanModify })
     })
     await start()
+    github.advance(2000)
     for (const pull of pulls) pull.comment('alice', '@helper fix the greeting here')
 
     await expect.poll(() => from.file('greeting.txt', 'patch-true')).toBe('hello\n')

@@ -20,6 +20,7 @@ import { visibleText } from './markdown/visible.ts'
 import { conversationOf, keyOf, type Place, pullPath, sameName } from './names.ts'
 import { notFound, placeWithin } from './reach.ts'
 import { fetchReviewThreads } from './review-threads.ts'
+import { fillerOf } from './repository.ts'
 
 export const READABLE = `- \`#12\`, \`owner/repo#12\` or a link: an issue or pull request, with its comments and review threads
 - \`#12/r345\`: one review thread
@@ -142,16 +143,11 @@ async function conversation({ api, account, repositories }: Connection, place: P
   ]
 }
 
-/** Anyone can fill a fork, so its changes are their author's words, as of the latest time that they can be from. */
-async function diff({ api, repositories }: Connection, place: Place): Promise<Passage[]> {
+async function diff(connection: Connection, place: Place): Promise<Passage[]> {
+  const { api } = connection
   const changed = await api.list(`${pullPath(place)}/files?per_page=100`, files)
   // After the files, so that a push between the two requests shows in the time.
-  const { head, base, user, created_at, updated_at } = await api.get(pullPath(place), shapes.pull)
-  const author = head.repo?.full_name !== base.repo.full_name && {
-    actor: actorOf(user),
-    at: Math.max(created_at, Math.min(updated_at, head.repo?.pushed_at ?? Infinity)),
-    place: repositories.find(place.repository) ?? place.repository,
-  }
+  const author = fillerOf(connection, place, await api.get(pullPath(place), shapes.pull))
   const patches = changed.map(({ filename, status, patch }) => ({
     ...platform(
       patch ? fenced(patch, 'diff') : 'Binary, or too large for GitHub to show.',

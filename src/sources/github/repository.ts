@@ -1,8 +1,9 @@
 import type { PullRequestCheckout, RepositoryPort } from '../contract.ts'
+import { actorOf } from './account.ts'
 import { tolerate, unlessGone } from './api/errors.ts'
 import * as shapes from './api/shapes.ts'
 import type { Connection } from './connection.ts'
-import { ownerOf, parseKey, pullPath } from './names.ts'
+import { ownerOf, parseKey, type Place, pullPath } from './names.ts'
 
 export function createRepositoryPort(connection: Connection): RepositoryPort {
   const { api, account, repositories, site } = connection
@@ -24,7 +25,13 @@ export function createRepositoryPort(connection: Connection): RepositoryPort {
       const pull = place && (await api.get(pullPath(place), shapes.pull).catch(unlessGone))
       if (!place || pull?.state !== 'open') return undefined
       const push = await pushTarget(connection, place.repository, pull)
-      return { ref: `refs/pull/${place.number}/head`, head: pull.head.sha, base: pull.base.ref, push }
+      return {
+        ref: `refs/pull/${place.number}/head`,
+        head: pull.head.sha,
+        base: pull.base.ref,
+        push,
+        filled: fillerOf(connection, place, pull),
+      }
     },
     async identity() {
       const { id, login } = await account.self()
@@ -32,6 +39,18 @@ export function createRepositoryPort(connection: Connection): RepositoryPort {
     },
     credit,
   }
+}
+
+/** Anyone can fill a fork, so its changes are their author's words, as of the latest time that they can be from. */
+export function fillerOf(
+  { repositories }: Connection,
+  { repository }: Place,
+  pull: shapes.Pull,
+): PullRequestCheckout['filled'] {
+  const { head, base, user, created_at, updated_at } = pull
+  if (head.repo?.full_name === base.repo.full_name) return undefined
+  const at = Math.max(created_at, Math.min(updated_at, head.repo?.pushed_at ?? Infinity))
+  return { actor: actorOf(user), at, place: repositories.find(repository) ?? repository }
 }
 
 /** Never a default or protected branch. A fork must invite maintainers, which serves only classic tokens. */

@@ -18,14 +18,26 @@ const MOST: [RegExp, number][] = [
 /** Emphasis hides nothing, and matching it is slow on a hostile text. */
 const SYNTAX = { extensions: [{ disable: { null: ['attention'] } }] }
 
+function pastLimits(markdown: string): boolean {
+  return TOO_DEEP.test(markdown) || MOST.some(([mark, most]) => markdown.split(mark, most + 2).length > most + 1)
+}
+
+/** Only parsing tells what a text hides, so padding must not get the rest of it through unparsed. */
+export function parsableStart(markdown: string): string {
+  if (!pastLimits(markdown)) return markdown
+  let start = markdown
+  while (pastLimits(start)) start = start.slice(0, Math.max(0, start.lastIndexOf('\n', start.length * 0.75)))
+  // The cut may have gone through something that would have hidden its own beginning. Code hides nothing.
+  const last = spansOf(start, ({ type }) => type !== 'root').at(-1)
+  return last?.type === 'code' ? start : start.slice(0, last?.start)
+}
+
 /**
  * The nodes of a text in its order, less those inside a node that is `closed`.
  * A text past the limits is one node of HTML: it has no code to keep, and mentions nobody.
  */
 export function spansOf(markdown: string, closed: (node: Nodes) => boolean = () => false): Span[] {
-  if (TOO_DEEP.test(markdown) || MOST.some(([mark, most]) => markdown.split(mark, most + 2).length > most + 1)) {
-    return [{ type: 'html', value: markdown, start: 0, end: markdown.length }]
-  }
+  if (pastLimits(markdown)) return [{ type: 'html', value: markdown, start: 0, end: markdown.length }]
   const spans: Span[] = []
   // The parser counts offsets from after a byte order mark.
   const stack: Nodes[] = [fromMarkdown(markdown.replace(/^\uFEFF/, ' '), SYNTAX)]

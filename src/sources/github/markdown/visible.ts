@@ -1,6 +1,7 @@
 import { withoutExtraCells } from './tables.ts'
-import { mapProse, type Span, spansOf } from './tree.ts'
+import { mapProse, parsableStart, type Span, spansOf } from './tree.ts'
 
+const CUT = '(The rest is left out: it is too long, or too deeply nested, to be read safely.)'
 const MAY_HIDE = /[<[&]|```|~~~/
 const HTML_HIDDEN = /<!--(?:-?>|[^]*?(?:--!?>|$))|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(?:[?!]|\/(?![a-z]))[^>]*>?/gi
 const HTML_TAG = /<(\/?[a-z][^\s/>]*)((?:"[^"]*"?|'[^']*'?|[^>"'])*)>?/gi
@@ -20,6 +21,11 @@ const COMMENT_CLOSES = new RegExp(`${DASHES}${encoded('>', 'gt')}`, 'gi')
 
 /** A text without what GitHub would not show of it. Code keeps every character. */
 export function visibleText(written: string): string {
+  const start = parsableStart(written)
+  return start === written ? withoutHidden(written) : `${withoutHidden(start)}\n\n${CUT}`.trimStart()
+}
+
+function withoutHidden(written: string): string {
   const markdown = withoutExtraCells(written)
   if (!MAY_HIDE.test(markdown)) return markdown.trimEnd()
   const spans = spansOf(markdown)
@@ -63,7 +69,7 @@ function editOf(
       const label = span.children.at(-1)?.position?.end.offset
       if (label === undefined) return { start, end, text: '' }
       if (!span.title && !/\s/.test(span.url)) return undefined
-      return { start, end, text: `[${visibleText(markdown.slice(start + 1, label))}](${address(span.url)})` }
+      return { start, end, text: `[${withoutHidden(markdown.slice(start + 1, label))}](${address(span.url)})` }
     }
     case 'code': {
       if (!span.meta) return undefined
