@@ -4,8 +4,11 @@ import { type ChangeListeners, OpenTransaction } from './changes.ts'
 import { kyselyOn } from './sqlite-dialect.ts'
 import type { Db, Transaction } from './store.ts'
 
-/** Bodies run without a break, so this is how long they may keep streams and requests waiting. */
-const LONGEST_BATCH_MS = 4
+/**
+ * Bodies run without a break, so this is how long they may keep streams and requests waiting. Where a commit takes
+ * longer, they get as long as it took, or a slow disk would spend nearly all its time on small commits.
+ */
+const BATCH_MS = { usual: 4, longest: 50 }
 
 interface Waiting {
   body(transaction: Transaction): Promise<unknown>
@@ -21,6 +24,7 @@ export class SharedCommits {
   readonly #run: Record<'begin' | 'savepoint' | 'release' | 'undo' | 'commit', () => void>
   readonly #waiting: Waiting[] = []
   #draining: Promise<void> | undefined
+  #lastCommitMs = 0
 
   constructor(database: Database, listeners: ChangeListeners) {
     this.#database = database
@@ -61,7 +65,7 @@ export class SharedCommits {
 
   async #commitBatch(): Promise<void> {
     const answers: (() => void)[] = []
-    const deadline = performance.now() + LONGEST_BATCH_MS
+    const deadline = performance.now() + Math.min(Math.max(BATCH_MS.usual, this.#lastCommitMs), BATCH_MS.longest)
     let taken = 0
     try {
       this.#run.begin()
@@ -70,7 +74,9 @@ export class SharedCommits {
         answers.push(await this.#attempt(waiting))
         if (performance.now() > deadline) break
       }
+      const committing = performance.now()
       this.#run.commit()
+      this.#lastCommitMs = performance.now() - committing
     } catch (error) {
       if (this.#database.inTransaction) this.#database.exec('rollback')
       for (const waiting of this.#waiting.splice(0, Math.max(taken, 1))) waiting.reject(error)

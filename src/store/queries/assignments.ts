@@ -1,7 +1,7 @@
 import type { Selectable } from 'kysely'
 import type { AssignmentId, TicketId } from '../../domain/ids.ts'
 import type { Assignment } from '../../domain/ticket.ts'
-import { compiledOnce } from '../compiled.ts'
+import { compiledOnce, insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 import { freeText } from './free-text.ts'
@@ -12,11 +12,10 @@ export function assignmentOf({ seq: _, followUp, ...row }: Selectable<Tables['as
 
 const live = (db: Db) => db.selectFrom('assignments').selectAll().where('endedAt', 'is', null)
 
+const insertRow = insertionInto('assignments')
+
 export async function insertAssignment(db: Db, assignment: Assignment): Promise<void> {
-  await db
-    .insertInto('assignments')
-    .values({ ...assignment, followUp: assignment.followUp ? 1 : 0 })
-    .execute()
+  await insertRow(db, { ...assignment, followUp: assignment.followUp ? 1 : 0 })
 }
 
 export async function saveAssignment(
@@ -30,8 +29,12 @@ export async function saveAssignment(
     .execute()
 }
 
+const selectById = compiledOnce((db, { id }: { id: AssignmentId }) =>
+  db.selectFrom('assignments').selectAll().where('id', '=', id),
+)
+
 export async function findAssignment(db: Db, id: AssignmentId): Promise<Assignment | undefined> {
-  const row = await db.selectFrom('assignments').selectAll().where('id', '=', id).executeTakeFirst()
+  const [row] = await selectById(db, { id })
   return row && assignmentOf(row)
 }
 

@@ -29,8 +29,12 @@ export async function insertInput(
   await insertRow(db, { ticketId, triggerId, state: 'unread', wake, createdAt, body })
 }
 
+const selectOfTrigger = compiledOnce((db, { triggerId }: { triggerId: TriggerId }) =>
+  db.selectFrom('inputs').selectAll().where('triggerId', '=', triggerId),
+)
+
 export async function inputsOfTrigger(db: Db, triggerId: TriggerId): Promise<Input[]> {
-  return (await db.selectFrom('inputs').selectAll().where('triggerId', '=', triggerId).execute()).map(inputOf)
+  return (await selectOfTrigger(db, { triggerId })).map(inputOf)
 }
 
 export async function inputsIn(db: Db, ticketId: TicketId, states: State[]): Promise<Input[]> {

@@ -1,6 +1,6 @@
 import type { Insertable, Selectable } from 'kysely'
 import type { EvalId, ThreadId } from '../../domain/ids.ts'
-import { compiledOnce } from '../compiled.ts'
+import { compiledOnce, insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 
@@ -9,8 +9,10 @@ export type Queued = Selectable<Tables['queued']>
 
 const on = (db: Db, threadId: ThreadId) => db.selectFrom('queued').where('threadId', '=', threadId)
 
+const insertRow = insertionInto('queued')
+
 export async function insertQueued(db: Db, entry: Insertable<Tables['queued']>): Promise<void> {
-  await db.insertInto('queued').values(entry).execute()
+  await insertRow(db, entry)
 }
 
 const selectOne = compiledOnce((db, { threadId }: { threadId: ThreadId }) => on(db, threadId).select('id').limit(1))
@@ -23,9 +25,13 @@ export function queuedOn(db: Db, threadId: ThreadId): Promise<Queued[]> {
   return on(db, threadId).selectAll().orderBy('id').execute()
 }
 
+const selectNext = compiledOnce((db, { threadId, limit }: { threadId: ThreadId; limit: number }) =>
+  on(db, threadId).selectAll().orderBy('explicit', 'desc').orderBy('id').limit(limit),
+)
+
 /** Explicit Triggers are picked first, so that a flood on their Thread does not keep them waiting. */
 export async function nextQueued(db: Db, threadId: ThreadId, limit: number): Promise<Queued[]> {
-  const entries = await on(db, threadId).selectAll().orderBy('explicit', 'desc').orderBy('id').limit(limit).execute()
+  const entries = await selectNext(db, { threadId, limit })
   return entries.sort((a, b) => a.id - b.id)
 }
 
