@@ -5,9 +5,14 @@ import { promisify } from 'node:util'
 import { pause } from '../../support/backoff.ts'
 import type { Running } from './job.ts'
 
-/** Descriptor 3 closes when the service dies, however it dies. TERM first lets an agent end its detached children. */
-const WATCHDOG = `(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 1; kill -KILL 0) >/dev/null 2>&1 &
+/** Descriptor 3 closes when the service dies, however it dies. */
+const watchdog = (warning: string) => `(trap '' TERM; read -r _ <&3; ${warning} kill -KILL 0) >/dev/null 2>&1 &
 exec sh -c "$1" 3<&-`
+/**
+ * Lets an agent end its detached children. A namespace gets none: while it is being set up its first process ignores
+ * TERM, and would use the time to leave the group.
+ */
+const WARNING = 'kill -TERM 0; sleep 1;'
 const LAST_OUTPUT_MS = 1000
 
 export function killGroup(pid: number): void {
@@ -36,7 +41,7 @@ export interface Launch {
 
 /** Starts a command whose descendants end with it, and with the service. */
 export async function launchTree({ shellLine, env, namespaced }: Launch): Promise<Running> {
-  const child = spawn('/bin/sh', ['-c', WATCHDOG, 'sh', shellLine], {
+  const child = spawn('/bin/sh', ['-c', watchdog(namespaced ? '' : WARNING), 'sh', shellLine], {
     // In a job's directory, a relative entry of PATH would find the job's programs before the sandbox is up.
     cwd: '/',
     env,
