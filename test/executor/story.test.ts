@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { workerPrompt } from '../../src/executor/prompt.ts'
 import { bash, call, scenes } from '../../src/standins/model/script.ts'
+import { serve } from '../runtime/rig.ts'
 import { createRepository } from '../support/repository.ts'
 import { commit, publish, report, startTeam } from './team.ts'
 
@@ -13,6 +14,7 @@ test('a request becomes a branch, and a follow-up goes on in the same Session, w
     writeFileSync(join(repository.path, '.git/hooks', hook), `#!/bin/sh\ntouch ${hookRan}\n`, { mode: 0o755 })
   repository.write({ 'README.md': 'Unsaved\n' })
   const index = readFileSync(join(repository.path, '.git/index'))
+  const allowed = await serve((_request, response) => response.end('for'))
   const acknowledge = ({ cue }) => call('acknowledge', { trigger: /tr-\w+/.exec(cue)[0], text: 'On it.' })
   const team = await startTeam(
     scenes([
@@ -42,7 +44,8 @@ test('a request becomes a branch, and a follow-up goes on in the same Session, w
           prepare: 'false',
           repositories: {
             widgets: {
-              prepare: 'echo "for $SUPERAGENT_TICKET" >prepared',
+              prepare: `echo "$(curl -s ${allowed.url}) $SUPERAGENT_TICKET" >prepared`,
+              network: { allow: [`127.0.0.1:${allowed.port}`] },
               env: { FLAVOUR: 'mint' },
               model: 'big',
               prompts: { delivery: 'One commit.' },
