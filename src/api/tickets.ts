@@ -62,7 +62,7 @@ export const ticket = z
   })
   .meta({ id: 'Ticket' })
 
-export const attention = z
+const attention = z
   .object({
     id: count,
     ticketId: text,
@@ -75,7 +75,7 @@ export const attention = z
   })
   .meta({ id: 'Attention' })
 
-export const assignment = z
+const assignment = z
   .object({
     id: text,
     state: z.enum(['pending', 'running', 'ended']),
@@ -87,7 +87,7 @@ export const assignment = z
   })
   .meta({ id: 'Assignment' })
 
-export const subscription = z.object({
+const subscription = z.object({
   threadId: text,
   ticketId: text,
   role: z.enum(['origin', 'bound', 'attached', 'context']),

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import { createReadStream, createWriteStream } from 'node:fs'
 import { mkdir, mkdtempDisposable, realpath } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
@@ -9,6 +10,8 @@ import { tailOf } from '../executor/sandbox/outcome.ts'
 import type { Sandbox } from '../executor/sandbox/sandbox.ts'
 
 const ATTEMPTS = 3
+/** A worker's git settings, or a pipe among its files, could keep git waiting for ever. */
+const LONGEST_MINUTES = 10
 const ERROR_CHARACTERS = 500
 /** GNU tar's status when a file changed as it was read. */
 const CHANGED = 1
@@ -35,15 +38,27 @@ async function runScript(
   { root }: Folder,
   paths: Pick<Job, 'readable' | 'writable'>,
   connect: (running: Running) => Promise<void>,
-): Promise<{ code: number; errors: string }> {
+): Promise<{ code: number; late: boolean; errors: string }> {
   await using scratch = await mkdtempDisposable(join(await realpath(tmpdir()), 'superagent-'))
-  const place = { cwd: scratch.path, home: scratch.path, allow: [], env: { GIT_CEILING_DIRECTORIES: root } }
+  const place = {
+    cwd: scratch.path,
+    home: scratch.path,
+    allow: [],
+    env: { GIT_CEILING_DIRECTORIES: root, TAR_OPTIONS: '--sparse' },
+  }
   const running = await sandbox.spawn({ command: ['sh', '-ec', script, 'sh', root], ...place, ...paths })
   await using cleanUp = new AsyncDisposableStack()
   cleanUp.defer(() => running.kill())
   const errors = tailOf(running.stderr, ERROR_CHARACTERS)
+  const late = AbortSignal.timeout(LONGEST_MINUTES * 60_000)
+  using _ = addAbortListener(late, () => void running.kill())
   await connect(running)
-  return { code: await running.exited, errors: errors().trim() }
+  const code = await running.exited
+  return {
+    code,
+    late: late.aborted,
+    errors: late.aborted ? `It took over ${LONGEST_MINUTES} minutes` : errors().trim(),
+  }
 }
 
 /**
@@ -53,9 +68,15 @@ async function runScript(
 export async function packWorkerFiles(sandbox: Sandbox, folder: Folder, file: string): Promise<string | undefined> {
   const save = ({ stdin, stdout }: Running) => (stdin.end(), pipeline(stdout, createWriteStream(file)))
   for (let attempt = 1; ; attempt++) {
-    const { code, errors } = await runScript(sandbox, PACK, folder, { readable: [folder.work, folder.home] }, save)
+    const { code, late, errors } = await runScript(
+      sandbox,
+      PACK,
+      folder,
+      { readable: [folder.work, folder.home] },
+      save,
+    )
     if (code === 0) return undefined
-    if (attempt === ATTEMPTS) return code === CHANGED && /changed|removed/.test(errors) ? undefined : errors
+    if (late || attempt === ATTEMPTS) return code === CHANGED && /changed|removed/.test(errors) ? undefined : errors
   }
 }
 
