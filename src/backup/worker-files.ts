@@ -51,7 +51,7 @@ async function runScript(
   cleanUp.defer(() => running.kill())
   const errors = tailOf(running.stderr, ERROR_CHARACTERS)
   const late = AbortSignal.timeout(LONGEST_MINUTES * 60_000)
-  using _ = addAbortListener(late, () => void running.kill())
+  cleanUp.use(addAbortListener(late, () => void running.kill()))
   await connect(running)
   const code = await running.exited
   return {
