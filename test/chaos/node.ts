@@ -4,6 +4,7 @@ import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 
 const KEPT_OUTPUT = 3000
+const DATABASE_AWAY = /^Error: .*(PostgreSQL cannot be used|Connection terminated|the database system is|ECONNRE)/m
 
 interface Options {
   command: string
@@ -59,7 +60,7 @@ export class Node extends EventEmitter {
     child.once('exit', () => {
       if (this.#child !== child) return
       // Refusing to start without its database is what it should do.
-      if (this.state === 'serving' || !output.includes('PostgreSQL cannot be used')) this.crashes.push(output)
+      if (this.state === 'serving' || !DATABASE_AWAY.test(output)) this.crashes.push(output)
       this.start()
     })
   }

@@ -70,8 +70,8 @@ test.for(
     'nested images': nested('![', '](b)'),
     'nested brackets': nested('[', ']'),
   }),
-)('Markdown past a limit is not parsed, mentions nobody and hides no comment: %s', ([, hostile]) => {
-  const text = `@helper <!-- EVIL -->\n\n${hostile}`
+)('Markdown past a limit is cut, so that nothing behind the padding gets through: %s', ([, hostile]) => {
+  const text = `<!-- EVIL -->\n\n${hostile}\n\n@helper ![EVIL](a.png)`
   expect(mentions(text, '@helper')).toBe(false)
   expect(visibleText(text)).not.toContain('EVIL')
 })
