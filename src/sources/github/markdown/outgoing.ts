@@ -1,6 +1,6 @@
 import { splitMessage } from '../../split-message.ts'
 import { mapProse } from './tree.ts'
-import { visibleText } from './visible.ts'
+import { withoutHidden } from './visible.ts'
 
 /** GitHub takes 65,536 characters, and the rest is room for the footer. */
 const LONGEST_PART = 64_000
@@ -29,7 +29,7 @@ export function unsigned(body: string): string {
 
 /** A worker's text, unable to ping anyone or to hide the footer. */
 export function harmless(text: string): string {
-  return mapProse(visibleText(text), (prose) =>
+  return mapProse(withoutHidden(text), (prose) =>
     prose.replace(URL_OR_AT, (match, at?: string) => (at ? at + JOINER : match)),
   )
 }

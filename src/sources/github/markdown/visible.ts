@@ -25,7 +25,8 @@ export function visibleText(written: string): string {
   return start === written ? withoutHidden(written) : `${withoutHidden(start)}\n\n${CUT}`.trimStart()
 }
 
-function withoutHidden(written: string): string {
+/** Cuts nothing, and past the parser's limits removes only what HTML hides. For the agent's own text. */
+export function withoutHidden(written: string): string {
   const markdown = withoutExtraCells(written)
   if (!MAY_HIDE.test(markdown)) return markdown.trimEnd()
   const spans = spansOf(markdown)
