@@ -1,4 +1,4 @@
-import { Kysely, PostgresDialect, sql } from 'kysely'
+import { Kysely, PostgresDialect, PostgresDriver, sql } from 'kysely'
 import pg from 'pg'
 import { Fault, messageOf } from '../domain/problem.ts'
 import { backoff, pause } from '../support/backoff.ts'
@@ -20,7 +20,7 @@ export interface PostgresStore extends Store {
 
 /** Commands are written as if they ran alone, so each is SERIALIZABLE and is run again after a conflict. */
 export async function openPostgres(url: string): Promise<PostgresStore> {
-  const db: Db = new Kysely({ dialect: new PostgresDialect({ pool: createPool(url) }) })
+  const db: Db = new Kysely({ dialect: dialectFor(url) })
   const listeners = new ChangeListeners()
   const serializable = db.transaction().setIsolationLevel('serializable')
 
@@ -59,6 +59,18 @@ export async function openPostgres(url: string): Promise<PostgresStore> {
     announce: (changes) => listeners.announce(changes),
     close: () => db.destroy(),
   }
+}
+
+/** So that a read, too, names its cause while the server is away. */
+class ExplainingDriver extends PostgresDriver {
+  override acquireConnection(): ReturnType<PostgresDriver['acquireConnection']> {
+    return super.acquireConnection().catch((error) => Promise.reject(unreachable(error)))
+  }
+}
+
+function dialectFor(url: string): PostgresDialect {
+  const config = { pool: createPool(url) }
+  return Object.assign(new PostgresDialect(config), { createDriver: () => new ExplainingDriver(config) })
 }
 
 function createPool(url: string): pg.Pool {

@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { openPostgres } from '../../src/store/postgres.ts'
 import { findPosition, positionsUnder, savePositions } from '../../src/store/queries/positions.ts'
 import { indexTicket, searchTickets } from '../../src/store/queries/search.ts'
 import { databaseFile, openSqlite } from '../../src/store/sqlite.ts'
 import { onBothDatabases } from '../support/databases.ts'
+import { startPostgres } from '../support/postgres.ts'
 import { scratchFolder } from '../support/service.ts'
 
 onBothDatabases((emptyDatabase) => {
@@ -64,6 +66,16 @@ onBothDatabases((emptyDatabase) => {
       [],
     ])
   })
+})
+
+it('a PostgreSQL store names the cause while its server is away, on reads and commands alike', async () => {
+  const server = await startPostgres()
+  const store = await openPostgres(await server.createDatabase())
+  onTestFinished(() => store.close())
+  await server.stop()
+  const away = { message: expect.stringContaining('PostgreSQL cannot be used'), fix: expect.stringContaining('urlEnv') }
+  await expect(store.transact(({ db }) => savePositions(db, 's', { key: 1 }))).rejects.toMatchObject(away)
+  await expect(findPosition(store.db, 's', 'key')).rejects.toMatchObject(away)
 })
 
 describe('a SQLite store', () => {
