@@ -51,7 +51,7 @@ function mattersOf(messages: Message[]): Matter[] {
 
 function stepsFor({ kind, name, trigger }: Matter): Answer[] {
   const change = [
-    bash(`rm -f .git/*.lock .git/refs/heads/*.lock; echo ${name} > ${name}.txt && git add . &&
+    bash(`echo ${name} > ${name}.txt && git add . &&
       { git diff --cached --quiet || git commit -qm ${name}; } && echo Committed`),
     call('publish', { title: 'A change', body: `Up to ${name}` }),
   ]

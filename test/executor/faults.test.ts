@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { readState, writeState } from '../../src/executor/directory/folder.ts'
 import { bash, fail, scenes, steps } from '../../src/standins/model/script.ts'
 import { createRepository } from '../support/repository.ts'
 import { gate, MODEL_KEY, report, startTeam } from './team.ts'
@@ -92,4 +93,19 @@ test('a stalled agent is restarted, and the third time in a row a person is aske
   const ticket = await team.ask('go')
   await ticket.until({ needs: 'undelivered', turns: 3 })
   expect(await ticket.attentions()).toMatchObject([{ text: expect.stringContaining('no sign of life') }])
+})
+
+test.for(['fresh', 'in-use'])('the locks of a killed git are gone from a directory that was %s', async (phase) => {
+  const team = await startTeam(
+    scenes([
+      { when: 'Now commit', steps: [bash('git commit -q --allow-empty -m Again && echo committed'), report('ready')] },
+      { when: 'Begin', steps: [bash('touch .git/index.lock .git/refs/heads/work.lock'), report('waiting')] },
+    ]),
+  )
+  const ticket = await team.ask('Begin')
+  await ticket.until({ stage: 'waiting' })
+  writeState(ticket.folder(), phase === 'fresh' ? { phase } : readState(ticket.folder()))
+  await team.send('Now commit')
+  await ticket.ended(2)
+  expect(team.results().at(-2).trim()).toBe('committed')
 })

@@ -16,9 +16,12 @@ import { provideGitSettings } from './provided.ts'
 
 export const DEFAULT_IDENTITY = { name: 'Superagent', email: 'superagent@localhost' }
 
+/** A git that was killed leaves its locks behind. Only for a directory in which nothing is running. */
+export const REMOVE_LOCKS = `find .git -name objects -prune -o -name '*.lock' -type f -exec rm -f {} + 2>/dev/null || true`
+
 /** Safe to repeat. The paths that it writes are relative, so that the state folder can be moved. */
 const CHECK_OUT = `
-rm -f .git/*.lock
+${REMOVE_LOCKS}
 git init --quiet --template= --initial-branch=work
 git config include.path ../../provided/gitconfig
 mkdir -p .git/hooks .git/info .git/objects/info

@@ -8,7 +8,7 @@ import { environmentOf } from '../environment.ts'
 import type { Host } from '../host.ts'
 import { settingsFor } from '../settings.ts'
 import type { Transcript } from '../transcript.ts'
-import { checkOut, syncDirectory } from './checkout.ts'
+import { checkOut, REMOVE_LOCKS, syncDirectory } from './checkout.ts'
 import type { Directory } from './directory.ts'
 import { provideEnvironment, provideGitSettings } from './provided.ts'
 
@@ -104,6 +104,7 @@ export async function prepareDirectory(preparation: Preparation): Promise<Prepar
   const { repository } = directory
   const mirror = repository && host.mirrors.of(repository)
   if (phase === 'fresh') await patiently(preparation, () => checkOut(host, directory, ticket, signal))
+  else if (repository) await directory.run(REMOVE_LOCKS, [], signal)
 
   const { checkout } = directory.state
   const credit = checkout && creditFor(host, ticket)
