@@ -24,7 +24,7 @@ const WORK = [
   call('publish', { title: 'Change', body: 'A change.' }),
   call('report', { status: 'ready', summary: 'Done.' }),
   say('Done.'),
-].map((step) => ({ ...step, delayMs: 2000 }))
+].map((step) => ({ ...step, delayMs: 4000 }))
 
 type Postgres = Awaited<ReturnType<typeof startPostgres>>
 
@@ -130,7 +130,7 @@ export default async function fleet(): Promise<Row[]> {
   const three = await finishTickets(postgres, 3)
   return [
     {
-      what: 'Tickets finished on three nodes, a 2 s model',
+      what: 'Tickets finished on three nodes, a 4 s model',
       unit: '/min',
       figure: three.perMinute,
       baseline: { name: 'one node', figure: one.perMinute },
