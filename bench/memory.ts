@@ -13,7 +13,7 @@ import { botReport, chatter, numbered, PERSON } from './harness/traffic.ts'
 const REPOSITORY = 'acme/widgets'
 const TICKETS_PER_SOURCE = 500
 const IDLE_SECONDS = 15
-const SOAK = { seconds: 45, perSecond: 1000 }
+const SOAK = { seconds: 180, perSecond: 1000 }
 const READS = ['status', 'tickets', 'threads', 'decisions', 'search?q=parser']
 
 async function bareNodeMb(): Promise<number> {

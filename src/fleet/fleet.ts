@@ -9,6 +9,8 @@ import { Presence } from './presence.ts'
 import { ChangeRelay } from './relay.ts'
 import { watchNodes } from './watch-nodes.ts'
 
+const LOOK_EVERY_MS = 2000
+
 export async function openFleet(url: string, stateDir: string, log: Log): Promise<Deployment> {
   await using parts = new AsyncDisposableStack()
   const store = await openPostgres(url)
@@ -46,7 +48,9 @@ async function joinFleet(context: Context, role: Role, presence: Presence, relay
   presence.keep(arrive)
 
   const leaving = new AbortController()
-  const watching = watchNodes(context, presence, relay, leaving.signal)
+  // One watcher is enough, and each would ask after every node.
+  const watching = presence.lead('watch nodes', leaving.signal, (signal) => watchNodes(context, presence, signal))
+  const looking = setInterval(() => relay.missedSome(), LOOK_EVERY_MS)
   const stops = [
     configFile.onChange(register),
     store.onChange(
@@ -60,6 +64,7 @@ async function joinFleet(context: Context, role: Role, presence: Presence, relay
   ]
   return async () => {
     for (const stop of stops) stop()
+    clearInterval(looking)
     leaving.abort()
     await watching
     // If the database is away too, another node will find this one gone.

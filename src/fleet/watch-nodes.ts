@@ -3,24 +3,17 @@ import { listNodes, workingByNode } from '../store/queries/nodes.ts'
 import { pause } from '../support/backoff.ts'
 import type { NodeSession } from './node-session.ts'
 import { aliveLock, type Presence } from './presence.ts'
-import type { ChangeRelay } from './relay.ts'
 
 const ROUND_MS = 2000
 /** When PostgreSQL restarts every node loses its lock, and needs a moment to take it again. */
 const ROUNDS_BEFORE_GONE = 3
 
 /** Frees the Tickets of a node whose lock nobody holds any more, for any other node to take over. */
-export async function watchNodes(
-  context: Context,
-  presence: Presence,
-  relay: ChangeRelay,
-  signal: AbortSignal,
-): Promise<void> {
+export async function watchNodes(context: Context, presence: Presence, signal: AbortSignal): Promise<void> {
   let absences = new Map<string, number>()
   while (!signal.aborted) {
     absences = await round(context, presence.session, absences).catch(() => new Map())
     await pause(ROUND_MS, signal)
-    if (!signal.aborted) relay.missedSome()
   }
 }
 
