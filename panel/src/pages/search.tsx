@@ -20,7 +20,10 @@ const t = words({
     '按关键词搜索工单，或粘贴 Issue、评论或消息的链接，查看它的去向。',
   ],
   none: ['Nothing found', '没有找到结果'],
-  noneHint: ['If a message is not here, no Source heard it.', '如果找不到某条消息，说明没有任何来源收到过它。'],
+  noneHint: [
+    "Words are looked for in Tickets' titles and scopes. To find a message, paste its link.",
+    '文字只在工单的标题和范围中查找。要找某条消息，请粘贴它的链接。',
+  ],
   triggers: ['Triggers', '触发'],
 })
 
