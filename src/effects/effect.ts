@@ -17,7 +17,7 @@ export interface Effect {
 }
 
 export interface EffectHandler {
-  /** Asked each time, as the configuration may change. */
+  /** Keys at once. `LocalQueue` asks each time, as the configuration may change; `BossQueue` only at its start. */
   parallel(): number
   /** Never runs twice at once for a key. After a throw it is run again, with backoff. */
   run(key: string, signal: AbortSignal): Promise<void>
