@@ -1,4 +1,5 @@
 import { fromKysely, PgBoss } from 'pg-boss'
+import { SILENCE_LIMIT_MS } from '../store/postgres.ts'
 import type { Transaction } from '../store/store.ts'
 import { pause } from '../support/backoff.ts'
 import type { Log } from '../support/log.ts'
@@ -53,7 +54,7 @@ export class BossQueue implements EffectQueue {
     const boss = new PgBoss({
       connectionString: url,
       max: 4,
-      options: '-c idle_in_transaction_session_timeout=8s',
+      options: `-c idle_in_transaction_session_timeout=${SILENCE_LIMIT_MS}`,
       useListenNotify: true,
       schedule: false,
       superviseIntervalSeconds: 2,

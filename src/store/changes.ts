@@ -24,7 +24,7 @@ export class OpenTransaction implements Transaction {
   }
 
   changed(change: Change): void {
-    this.changes.set('id' in change ? change.id : change.type, change)
+    this.changes.set('id' in change ? `${change.type} ${change.id}` : change.type, change)
   }
 
   afterCommit(action: () => void): void {
