@@ -1,16 +1,13 @@
-import { readFileSync } from 'node:fs'
 import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import { OUTCOMES, STAGES } from '../domain/ticket.ts'
-import { packageFile } from '../support/package-files.ts'
+import { VERSION } from '../support/version.ts'
 import { EXIT, type ExitCode } from './exit.ts'
 
 // Only what `--help` needs is imported above. A command's code loads when it runs.
 
-const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }
-
 export const program = new Command('dsh-superagent')
   .description('An always-on AI teammate: mention it, and it sees the work through to a merged pull request.')
-  .version(version)
+  .version(VERSION)
   .addOption(
     new Option('-c, --config <file>', 'the configuration (default: ./superagent.yaml)').env('SUPERAGENT_CONFIG'),
   )

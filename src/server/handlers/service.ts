@@ -2,10 +2,10 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import type { Registry } from 'prom-client'
 import { wholeConfigSchema } from '../../operation/config-schema.ts'
 import { openApi } from '../../api/openapi.ts'
+import { VERSION } from '../../support/version.ts'
 import type { Access } from '../access.ts'
 import type { ChangeFeed } from '../change-feed.ts'
 import type { Handlers, Served } from '../handler.ts'
-import { VERSION } from '../version.ts'
 
 export function serviceHandlers(served: Served, access: Access, feed: ChangeFeed) {
   let metrics: Promise<Registry> | undefined

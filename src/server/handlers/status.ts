@@ -17,8 +17,8 @@ import {
 } from '../../store/reads/figures.ts'
 import { listTickets } from '../../store/reads/tickets.ts'
 import type { Db } from '../../store/store.ts'
+import { VERSION } from '../../support/version.ts'
 import type { Handlers, Served } from '../handler.ts'
-import { VERSION } from '../version.ts'
 import { costOf, decisionView, waitingTicketView, writeView } from '../views.ts'
 
 const HOUR_MS = 3_600_000
