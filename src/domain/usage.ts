@@ -11,7 +11,8 @@ export interface Limits {
   messagesPerHour: number
 }
 
-export const DAY_MS = 86_400_000
+export const HOUR_MS = 3_600_000
+export const DAY_MS = 24 * HOUR_MS
 
 export function tokens(usage: Usage): number {
   return usage.input + usage.cached + usage.output

@@ -3,6 +3,7 @@ import type { Input } from '../domain/input.ts'
 import { Refusal } from '../domain/problem.ts'
 import type { Ticket } from '../domain/ticket.ts'
 import type { Channel, Json, Trigger } from '../domain/trigger.ts'
+import { HOUR_MS } from '../domain/usage.ts'
 import type { Write, WriteContent } from '../domain/write.ts'
 import { inputsOfTrigger } from '../store/queries/inputs.ts'
 import { correlatedThreads } from '../store/queries/threads.ts'
@@ -11,8 +12,6 @@ import { countMessagesSince, findWrite } from '../store/queries/writes.ts'
 import { clearAttentions } from './attention.ts'
 import type { Command } from './command.ts'
 import { ownSubscriptions, queueWrite, writeIdOf } from './outbox.ts'
-
-const HOUR_MS = 3_600_000
 
 /** What became of a worker's message. While paused it stays in the outbox. */
 export interface Said {

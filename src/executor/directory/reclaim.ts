@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { TicketId } from '../../domain/ids.ts'
 import type { Ticket } from '../../domain/ticket.ts'
+import { HOUR_MS } from '../../domain/usage.ts'
 import { deleteCheckpoint } from '../../store/queries/checkpoints.ts'
 import { latestHistory } from '../../store/queries/history.ts'
 import { findTicket } from '../../store/queries/tickets.ts'
@@ -14,7 +15,6 @@ import { folderOf, foldersIn, readState } from './folder.ts'
 
 export const SPARE_PREFIX = 'spare-'
 
-const HOUR_MS = 3_600_000
 const HISTORY_SEARCHED = 1000
 
 /** Prints something if there are changes, stashes or commits that exist nowhere else. */

@@ -1,6 +1,6 @@
 import type { Stats, Status } from '../../api/types.ts'
 import { OUTCOMES } from '../../domain/ticket.ts'
-import { DAY_MS, dayOf } from '../../domain/usage.ts'
+import { DAY_MS, dayOf, HOUR_MS } from '../../domain/usage.ts'
 import { missingParts } from '../../operation/first-run.ts'
 import { listNodes, workingByNode } from '../../store/queries/nodes.ts'
 import { listProblems } from '../../store/queries/problems.ts'
@@ -21,7 +21,6 @@ import { VERSION } from '../../support/version.ts'
 import type { Handlers, Served } from '../handler.ts'
 import { costOf, decisionView, waitingTicketView, writeView } from '../views.ts'
 
-const HOUR_MS = 3_600_000
 const TROUBLE_SHOWN_MS = 7 * DAY_MS
 const SHOWN = { needsPerson: 20, unavailable: 20, failedWrites: 10, hours: 24, days: 14 }
 
