@@ -26,9 +26,13 @@ function serve(): void {
     }
   }
 
+  /** The relay may be making its socket in the folder at this moment, and must go even if the folder does not. */
   function end(): void {
-    rmSync(folder, { recursive: true, force: true })
-    process.kill(-process.pid, 'SIGKILL')
+    try {
+      rmSync(folder, { recursive: true, force: true, maxRetries: 2 })
+    } finally {
+      process.kill(-process.pid, 'SIGKILL')
+    }
   }
 
   process.on('message', (request: Numbered<BrokerRequest>) => {
@@ -36,7 +40,10 @@ function serve(): void {
       .catch((error) => ({ error: messageOf(error) }))
       .then((answered) => process.send?.({ ...answered, serial: request.serial }, () => {}))
   })
-  process.once('disconnect', end).once('SIGTERM', end)
+  process
+    .once('disconnect', end)
+    .once('SIGTERM', end)
+    .once('uncaughtException', (error) => (console.error(error), end()))
   if (!process.connected) end()
 }
 
