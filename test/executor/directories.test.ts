@@ -30,7 +30,7 @@ test('directories are reclaimed but for unpublished work, and both Tickets resum
   const team = await startTeam(script, { repository, folder, settings: { executor } })
   const [shipped, drafted] = asked.map(({ id }) => team.watch(id))
   await expect.poll(() => existsSync(shipped.folder().root)).toBe(false)
-  await expect.poll(() => readState(drafted.folder()).phase).toBe('trimmed')
+  await expect.poll(() => readState(drafted.folder())).toMatchObject({ phase: 'trimmed', kept: true })
   expect(readdirSync(drafted.folder().work)).toEqual(['.git', '.gitignore', 'a.txt'])
   expect((await team.service.get(`/api/tickets/${shipped.id}/transcript`)).items).toContainEqual(
     expect.objectContaining({ text: 'Installing' }),
