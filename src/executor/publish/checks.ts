@@ -10,13 +10,6 @@ const MOST_SUSPECTS = 200
 /** A pack is compressed, so its size alone does not bound a scan. */
 const MOST_UNPACKED_BYTES = 5 * LARGEST_OFFER_MB * 2 ** 20
 
-const CI_FILES = [
-  /^\.(?:github|gitea|forgejo)(?:$|\/(?:workflows|actions)(?:$|\/))/i,
-  /^\.(?:circleci|buildkite|woodpecker|gitlab\/ci)(?:$|\/)/i,
-  /^(?:\.(?:gitlab-ci|travis|drone|woodpecker|cirrus)|\.?(?:azure-pipelines|bitbucket-pipelines|appveyor))\.ya?ml$/i,
-  /(?:^|\/)Jenkinsfile$/,
-]
-
 export interface NewObject {
   id: string
   type: string
@@ -25,7 +18,7 @@ export interface NewObject {
 }
 
 /** Lists the offer's commits that none of `others` has. */
-function overNew({ path, head }: Offer, others: string[], args: string[], signal: AbortSignal): Promise<string> {
+export function overNew({ path, head }: Offer, others: string[], args: string[], signal: AbortSignal): Promise<string> {
   const input = `${[head, ...others.map((each) => `^${each}`)].join('\n')}\n`
   return readGit(path, [...args, '--stdin'], { input, signal, bounded: true }, async (output) => {
     let text = ''
@@ -84,45 +77,6 @@ export async function refuseSecrets(
     const object = objects.find(({ size }) => (end += size + 3) > at)
     throw holdsSecret(object?.type === 'blob' ? object.path : 'A commit message or a file name', what)
   }
-}
-
-/** Each line of `commits` is a commit, followed by another if it is to be compared with that and not its parents. */
-function ciFilesChanged({ path }: Offer, commits: string, signal: AbortSignal): Promise<Set<string>> {
-  const args = ['diff-tree', '--stdin', '-r', '-c', '-z', '--root', '--name-only', '--no-commit-id', '--no-renames']
-  return readGit(path, args, { input: commits, signal, bounded: true }, async (output) => {
-    const changed = new Set<string>()
-    let [rest, count] = ['', 0]
-    for await (const piece of output.setEncoding('utf8')) {
-      const paths = (rest + piece).split('\0')
-      rest = paths.pop() ?? ''
-      for (const each of paths) if (CI_FILES.some((pattern) => pattern.test(each))) changed.add(each)
-      if ((count += piece.length) > LONGEST_LISTING) throw tooLarge()
-    }
-    return changed
-  })
-}
-
-/** A merge can bring back an old workflow by taking one parent's side, and then no commit seems to change it. */
-async function undoneByMerge(offer: Offer, base: string | undefined, signal: AbortSignal): Promise<string | undefined> {
-  const forkPoint = base && (await tryGit(offer.path, ['merge-base', base, offer.head]))
-  if (!forkPoint) return undefined
-  const proposed = await ciFilesChanged(offer, `${offer.head} ${forkPoint}\n`, signal)
-  if (proposed.size === 0) return undefined
-  const byCommits = await ciFilesChanged(offer, await overNew(offer, [base], ['rev-list'], signal), signal)
-  return [...proposed].find((each) => !byCommits.has(each))
-}
-
-/** Pushed workflows run with the repository's secrets, so only someone's request may change them. */
-export async function refuseWorkflows(offer: Offer, ticket: Ticket, base: string | undefined, signal: AbortSignal) {
-  if (ticket.mandate.strength === 'explicit') return
-  const [direct] = await ciFilesChanged(offer, await overNew(offer, offer.upstream, ['rev-list'], signal), signal)
-  const changed = direct ?? (await undoneByMerge(offer, base, signal))
-  if (!changed) return
-  const why = 'Nobody explicitly asked for this work, so it may not change CI workflows.'
-  throw new Refusal(
-    'forbidden',
-    `A commit changes ${changed}. ${why} Take that out of the commits, and say so in your Report.`,
-  )
 }
 
 /** The committer is how the Ticket's own commits are later told from a person's. */

@@ -15,10 +15,11 @@ import { repositoryPort } from '../git/mirrors.ts'
 import { unlessAborted } from '../queues.ts'
 import { outcomeOf } from '../tools/outcome.ts'
 import type { Call } from '../tools/tool.ts'
-import { newObjects, refuseMergedWork, refuseOtherCommitters, refuseSecrets, refuseWorkflows } from './checks.ts'
+import { newObjects, refuseMergedWork, refuseOtherCommitters, refuseSecrets } from './checks.ts'
 import { receiveLargeFiles } from './large-files.ts'
 import { describeWork, diffOf, type Offer, receiveOffer } from './offer.ts'
 import { pushOffer } from './push.ts'
+import { refuseWorkflows } from './workflows.ts'
 
 const told = (section: string, slots = {}) => prompt(`worker/results#${section}`, slots)
 
@@ -80,7 +81,7 @@ async function checkedOffer(call: Call, upstream: Upstream) {
   const identity = directory.state.checkout?.identity ?? DEFAULT_IDENTITY
   const objects = await newObjects(offer, known, signal)
   await refuseSecrets(offer, objects, { secrets, base: pullRequest?.commit ?? base.commit, signal })
-  await refuseWorkflows(offer, ticket, base.commit, signal)
+  await refuseWorkflows(offer, ticket, signal)
   await refuseOtherCommitters(offer, known, identity, signal)
   if (base.commit) await refuseMergedWork(offer, ticket, base.commit)
   const largeFiles = await receiveLargeFiles(offer, objects, { directory, mirror, secrets, signal })
