@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { holdLock, isLocked } from '../support/file-lock.ts'
 
 export const TOKEN_VARIABLE = 'SUPERAGENT_TOKEN'
+const LOCK_WAIT_MS = 5000
 
 interface Announcement {
   url: string
@@ -9,6 +11,7 @@ interface Announcement {
 }
 
 const serviceFile = (stateDir: string) => join(stateDir, 'service.json')
+const lockFile = (stateDir: string) => join(stateDir, 'service.lock')
 const tokenFile = (stateDir: string) => join(stateDir, 'token')
 
 function writeWhole(file: string, text: string): void {
@@ -19,15 +22,18 @@ function writeWhole(file: string, text: string): void {
 /** Tells the command line where this process serves. Returns the way to take that back. */
 export function announceService(stateDir: string, url: string): () => void {
   writeWhole(serviceFile(stateDir), JSON.stringify({ url, pid: process.pid } satisfies Announcement))
-  return () => rmSync(serviceFile(stateDir), { force: true })
+  // Only now, or the lock would vouch for the file that a killed service left.
+  const release = holdLock(lockFile(stateDir), LOCK_WAIT_MS)
+  return () => {
+    release()
+    rmSync(serviceFile(stateDir), { force: true })
+  }
 }
 
-/** The service that runs on this state folder. The file of one that was killed does not count. */
+/** The service that runs on this state folder. The process id and port of one that was killed may be another's by now. */
 export function findService(stateDir: string): Announcement | undefined {
   try {
-    const service: Announcement = JSON.parse(readFileSync(serviceFile(stateDir), 'utf8'))
-    process.kill(service.pid, 0)
-    return service
+    return isLocked(lockFile(stateDir)) ? JSON.parse(readFileSync(serviceFile(stateDir), 'utf8')) : undefined
   } catch {
     return undefined
   }

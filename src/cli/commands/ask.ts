@@ -20,14 +20,10 @@ export default async function ask(text: string, options: AskOptions): Promise<Ex
   if (text.trim() === '') throw new Exit(EXIT.usage, 'The request is empty', 'Say what you want done, in quotes')
   const configFile = await openConfig(options)
   await using cleanUp = new AsyncDisposableStack()
-  const found = findClient(configFile)
-  // After a reboot, the process id that a killed service left behind may be another program's.
-  const running = await found?.call('GET /healthz').then(
-    () => found,
-    () => undefined,
-  )
+  const running = findClient(configFile)
   const client = running ?? (await serveForTheWhile(configFile, options, cleanUp))
   const interrupted = stopSignal()
+  if (interrupted.aborted) return EXIT.interrupted
 
   const source = await inboxOf(client, configFile, options)
   const lack = (await client.call('GET /api/status')).missing.find(({ key }) => key === 'model-key')
