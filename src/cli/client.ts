@@ -31,7 +31,7 @@ export class Client {
 
   async call<Name extends RouteName>(name: Name, request: Request<Name> = {}): Promise<Answer<Name>> {
     const response = await this.#send(name, request)
-    return (await response.json()) as Answer<Name>
+    return (await response.json().catch((error: unknown) => this.#unanswered(error))) as Answer<Name>
   }
 
   /** A route's answer as lines of JSON, for as long as it takes. */
@@ -78,11 +78,17 @@ export class Client {
       headers: { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json', accept },
       ...(method !== 'GET' && { body: JSON.stringify(body ?? {}) }),
       signal: signal ?? AbortSignal.timeout(ANSWER_TIMEOUT_MS),
-    }).catch(() => {
-      throw new Exit(EXIT.noService, `The service at ${this.url} does not answer`, 'Run `dsh-superagent start`')
-    })
+    }).catch((error: unknown) => this.#unanswered(error))
     if (response.ok) return response
     throw await failureOf(response)
+  }
+
+  #unanswered(error: unknown): never {
+    if (error instanceof DOMException && error.name === 'TimeoutError') {
+      const fix = "It may still do what was asked. See the service's log and this machine's load before you ask again"
+      throw new Fault(`The service at ${this.url} did not answer in time`, fix)
+    }
+    throw new Exit(EXIT.noService, `The service at ${this.url} does not answer`, 'Run `dsh-superagent start`')
   }
 }
 
@@ -98,6 +104,7 @@ async function failureOf(response: Response): Promise<Error> {
     return new Fault('The service refused the token', `Set ${TOKEN_VARIABLE} to the one that the service runs with`)
   const answer = (await response.json().catch(() => undefined)) as Partial<ErrorAnswer> | undefined
   const message = answer?.error?.message ?? `The service answered ${status}`
+  if (status === 429) return new Fault(`The service is busy: ${message}`, 'Try again in a moment')
   if (status >= 500) return new Fault(message, "See the service's log, or run `dsh-superagent doctor`")
   return new Refusal(status === 404 ? 'not_found' : 'invalid', message)
 }
