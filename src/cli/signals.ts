@@ -3,8 +3,14 @@ import { EXIT } from './exit.ts'
 /** One Ctrl-C arrives twice when npm, or the launcher, passes on what the terminal has already sent. */
 const SAME_PRESS_MS = 1000
 
-/** Aborts on SIGINT, SIGTERM or SIGHUP, so that the command can wind down. A later one ends the process at once. */
+let signal: AbortSignal | undefined
+
+/** From the first call, aborts on SIGINT, SIGTERM or SIGHUP, so that the command can wind down. A later one ends it at once. */
 export function stopSignal(): AbortSignal {
+  return (signal ??= listen())
+}
+
+function listen(): AbortSignal {
   const stopping = new AbortController()
   let firstAt: number | undefined
   const onSignal = () => {

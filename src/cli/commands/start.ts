@@ -12,9 +12,12 @@ import { bold, cyan, dim, inform, print, section } from '../terminal/text.ts'
 
 export default async function start(options: Options & { port?: number; role?: Role; yes?: boolean }): Promise<void> {
   const { config } = await openConfig(options)
-  const checks = await installMissing({ config, yes: options.yes, trySandbox: false })
-
   const stopping = stopSignal()
+  const checks = await installMissing({ config, yes: options.yes, trySandbox: false }).catch((error: unknown) =>
+    stopping.aborted ? undefined : Promise.reject(error),
+  )
+  if (!checks) return
+
   const settings = { configFile: config.file, port: options.port }
   const service = options.role === 'worker' ? undefined : await startService(settings)
   const node = service ?? (await startWorkerNode(settings))
