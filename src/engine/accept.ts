@@ -1,10 +1,9 @@
 import { founderOf } from '../domain/assessment.ts'
-import { type Candidate, shortTitle } from '../domain/candidate.ts'
+import { shortTitle } from '../domain/candidate.ts'
 import type { TicketId } from '../domain/ids.ts'
 import { standingOf } from '../domain/input.ts'
 import type { Mandate } from '../domain/mandate.ts'
 import { languageOf } from '../domain/notices.ts'
-import { isListed } from '../domain/policy.ts'
 import { chatOf, type Subscription } from '../domain/subscription.ts'
 import { branchName, type Ticket } from '../domain/ticket.ts'
 import type { RepositoryRef, Trigger } from '../domain/trigger.ts'
@@ -18,6 +17,7 @@ import { type Cited, type Grounds, recordDecision } from './decisions.ts'
 import { queueReceipt } from './outbox.ts'
 import { resume } from './resume.ts'
 import { deliver } from './route.ts'
+import { initialTrust } from './trust.ts'
 
 export interface Work {
   title: string
@@ -51,24 +51,6 @@ export async function accept(c: Command, cited: Cited, work: Work, grounds: Grou
   }
   await queueReceipt(c, ticket, trigger)
   return ticket
-}
-
-/** Only a person's request, or a rule that says `unattended`, vouches for the text that is already there. */
-function initialTrust(
-  c: Command,
-  { trigger }: Candidate,
-  mandate: Mandate,
-  cited: Cited,
-): Pick<Ticket, 'vouchedAt' | 'strangerAt'> {
-  if (mandate.strength === 'explicit')
-    return { vouchedAt: trigger.actor.type === 'person' ? trigger.at : 0, strangerAt: null }
-  if (c.policy.rules.every((rule) => rule.unattended || !mandate.rules.includes(rule.id))) {
-    return { vouchedAt: Math.max(...cited.map((each) => each.trigger.at)) + 1, strangerAt: null }
-  }
-  const stranger = [trigger.actor, trigger.subject?.author].some(
-    (actor) => actor?.type === 'person' && !isListed(c.policy, trigger.source, actor, trigger.reception.place),
-  )
-  return { vouchedAt: 0, strangerAt: stranger ? trigger.at : null }
 }
 
 function newTicket(c: Command, trigger: Trigger, mandate: Mandate, work: Work): Ticket {

@@ -2,7 +2,7 @@ import { type Answer, citedBy, founderOf, mayBeRepliedTo, objectionsTo } from '.
 import type { Candidate } from '../domain/candidate.ts'
 import { type Eval, MAX_EVAL_ATTEMPTS } from '../domain/decision.ts'
 import type { EvalId, ThreadId, TicketId, TriggerId } from '../domain/ids.ts'
-import { isKept, isStrangersText } from '../domain/input.ts'
+import { isKept } from '../domain/input.ts'
 import type { Policy } from '../domain/policy.ts'
 import { Refusal } from '../domain/problem.ts'
 import { owns } from '../domain/subscription.ts'
@@ -10,7 +10,7 @@ import type { Ticket } from '../domain/ticket.ts'
 import { endEval, findEval, insertEval } from '../store/queries/evals.ts'
 import { inputsOfTrigger } from '../store/queries/inputs.ts'
 import { firstInLane, queuedIn, queuedOn, updateQueued } from '../store/queries/queued.ts'
-import { findTrigger, triggersOn } from '../store/queries/triggers.ts'
+import { findTrigger } from '../store/queries/triggers.ts'
 import { backoff } from '../support/backoff.ts'
 import { accept, attach } from './accept.ts'
 import {
@@ -27,10 +27,7 @@ import { type Cited, recordDecision } from './decisions.ts'
 import { queueWrite } from './outbox.ts'
 import { route, routeQueuedTo } from './route.ts'
 import { stopTickets } from './stop.ts'
-import { strangerWrote } from './turns.ts'
-
-/** More of a Thread than an Assessment is shown unasked. */
-const CONTEXT_SEARCHED = 60
+import { noteShown, type Shown } from './trust.ts'
 
 export interface Batch {
   evalId: EvalId
@@ -69,7 +66,7 @@ async function waitsInLane(c: Command, batch: QueuedCandidate[]): Promise<boolea
 export type Decided = { status: 'decided' | 'discarded' } | { status: 'objected'; objections: string[] }
 
 /** Checks an Assessment against the Gate and the Policy, and acts on all of it or none. */
-export async function decide(c: Command, evalId: EvalId, answers: Answer[]): Promise<Decided> {
+export async function decide(c: Command, evalId: EvalId, answers: Answer[], shown?: Shown): Promise<Decided> {
   const evaluation = await findEval(c.db, evalId)
   // A change of Policy discards every running Eval, so this also refuses a Decision made under an old version.
   if (evaluation?.state !== 'running') return { status: 'discarded' }
@@ -95,7 +92,9 @@ export async function decide(c: Command, evalId: EvalId, answers: Answer[]): Pro
     const ticket = await act(c, evalId, answer, citedBy(answer, candidates) as Candidate[] as Cited)
     if (!ticket) continue
     arrived.push(ticket)
-    if (answer.action === 'accept') await noteStrangersShown(c, ticket, candidates)
+    if (answer.action !== 'accept') continue
+    noteShown(c, ticket, { triggers: candidates.map(({ trigger }) => trigger), tickets: [] })
+    if (shown) noteShown(c, ticket, shown)
   }
   for (const ticket of arrived) await routeQueuedTo(c, ticket, threadId)
   await finish(c, evaluation, 'decided', null)
@@ -104,16 +103,6 @@ export async function decide(c: Command, evalId: EvalId, answers: Answer[]): Pro
 
 function lastSeq(candidates: Candidate[]): number {
   return Math.max(...candidates.map(({ trigger }) => trigger.seq))
-}
-
-/** The model wrote the scope having read the batch and the Thread up to it, so a stranger's words may be in it. */
-async function noteStrangersShown(c: Command, ticket: Ticket, batch: Candidate[]): Promise<void> {
-  const context = await triggersOn(c.db, ticket.threadId, CONTEXT_SEARCHED, lastSeq(batch))
-  for (const trigger of [...context, ...batch.map((each) => each.trigger)]) {
-    // Whether someone is a stranger does not depend on who owns the Thread.
-    const { admission } = await candidateOf(c, trigger, [])
-    if (isStrangersText(trigger, admission)) strangerWrote(ticket, trigger.at)
-  }
 }
 
 async function ticketsNamed(c: Command, threadId: ThreadId, answers: Answer[]) {

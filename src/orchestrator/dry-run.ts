@@ -1,10 +1,9 @@
 import { type Answer, objectionsTo } from '../domain/assessment.ts'
-import type { TicketId } from '../domain/ids.ts'
 import type { Usage } from '../domain/usage.ts'
 import { assess } from './assess.ts'
 import type { Archive } from './lookups.ts'
 import type { ModelAccess } from './model.ts'
-import type { SeenTicket } from './seen-tickets.ts'
+import { watchShown } from './shown.ts'
 import type { Snapshot } from './snapshot.ts'
 
 interface Progress {
@@ -22,18 +21,18 @@ export function dryRun(
   access: ModelAccess,
   { snapshot, archive, usage, signal }: { snapshot: Snapshot; archive: Archive; usage: Usage; signal: AbortSignal },
 ): Promise<Answer[]> {
-  const tickets = new Map<TicketId, { ticket: SeenTicket['ticket']; ownsThread: boolean }>()
-  const note = (seen: SeenTicket[]) => {
-    for (const { ticket, relation } of seen) {
-      if (!tickets.has(ticket.id)) tickets.set(ticket.id, { ticket, ownsThread: relation === 'owns this Thread' })
-    }
-    return seen
-  }
-  note(snapshot.tickets)
+  const shown = watchShown(snapshot, archive)
   return assess(access, {
     snapshot,
-    archive: { ...archive, search: async (words) => note(await archive.search(words)) },
-    submit: (answers) => objectionsTo(answers, { ...snapshot, tickets }),
+    archive: shown.archive,
+    submit(answers) {
+      // A search does not say whether a Ticket owns the Thread, so the first sight of each counts.
+      const seen = shown.tickets.toReversed()
+      const tickets = new Map(
+        seen.map(({ ticket, relation }) => [ticket.id, { ticket, ownsThread: relation === 'owns this Thread' }]),
+      )
+      return objectionsTo(answers, { ...snapshot, tickets })
+    },
     usage,
     signal,
   })

@@ -10,6 +10,7 @@ import { usageOn } from '../store/queries/usage.ts'
 import { assess } from './assess.ts'
 import { type ReadRepositoryFile, storeArchive } from './lookups.ts'
 import { ModelOutage } from './model.ts'
+import { watchShown } from './shown.ts'
 import { takeSnapshot } from './snapshot.ts'
 
 export interface Orchestrator {
@@ -32,13 +33,18 @@ export function createOrchestrator(context: Context, readFile?: ReadRepositoryFi
     const signal = AbortSignal.any([stopping, discarded.signal])
     try {
       await checkBudget(context, batch)
+      const snapshot = await takeSnapshot(store.db, batch)
+      const { archive, triggers, tickets } = watchShown(snapshot, storeArchive(store.db, batch, readFile))
       await assess(
         { config: config(), secrets },
         {
-          snapshot: await takeSnapshot(store.db, batch),
-          archive: storeArchive(store.db, batch, readFile),
+          snapshot,
+          archive,
           async submit(answers) {
-            const decided = await engine.decide(evalId, answers)
+            const decided = await engine.decide(evalId, answers, {
+              triggers,
+              tickets: tickets.map(({ ticket }) => ticket),
+            })
             return decided.status === 'objected' ? decided.objections : []
           },
           usage,
