@@ -115,6 +115,8 @@ export const routes = {
     query: paging,
     answer: pageOf(write),
   },
+  'POST /api/writes/{id}/resend': { summary: 'Sends a failed write again', answer: ok },
+  'POST /api/writes/{id}/dismiss': { summary: 'Removes a failed write, unsent', answer: ok },
   'POST /api/threads/{id}/drop-subscriptions': {
     summary: 'Drops every Subscription of the Thread',
     answer: z.object({ dropped: count }),

@@ -42,6 +42,7 @@ function commandsOf(parent: Command) {
 
 const command = commandsOf(program)
 const act = () => import('./commands/act.ts')
+const failedWrite = () => import('./commands/failed-write.ts')
 const pause = () => import('./commands/pause.ts')
 
 program.commandsGroup('Get started:')
@@ -89,6 +90,8 @@ command('tell <id> <text>', 'steer a Ticket, or answer its question', () => impo
   json(),
 )
 command('evaluate <id>', 'evaluate a Trigger again', () => import('./commands/evaluate.ts')).addOption(json())
+command('resend <id>', 'send a failed write again', failedWrite).addOption(json())
+command('dismiss <id>', 'remove a failed write, unsent', failedWrite).addOption(json())
 command('pause', 'hold all Evals, launches and writes', pause).addOption(json())
 command('resume', 'end a pause', pause).addOption(json())
 

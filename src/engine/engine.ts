@@ -7,6 +7,7 @@ import { triageSubmitted } from './batch.ts'
 import { saveCheckpoint } from './checkpoints.ts'
 import { Command, type Controls, type Ports } from './command.ts'
 import { beginEval, decide, evaluateAgain, failEval } from './evals.ts'
+import { dismissWrite, resendWrite } from './failed-writes.ts'
 import { acknowledge, recordRefusal, reply, writeForTool } from './messages.ts'
 import { nodeJoined, nodeLeft, recoverNode } from './nodes.ts'
 import { approveTicket, pause, retryTicket, stopTicket, tellTicket, unpause } from './operator.ts'
@@ -96,6 +97,8 @@ export function createEngine(store: Store, ports: Ports) {
     tellTicket: command(tellTicket),
     evaluateAgain: command(evaluateAgain),
     dropSubscriptions: command(dropSubscriptions),
+    resendWrite: command(resendWrite),
+    dismissWrite: command(dismissWrite),
     pause: command(pause),
     unpause: command(unpause),
 

@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { stringify } from 'yaml'
 import { findService } from '../../src/api/service-file.ts'
+import { WriteRejected } from '../../src/sources/contract.ts'
 import { call, scenes, steps } from '../../src/standins/model/script.ts'
+import { startInbox } from '../server/rig.ts'
 import { runCli, spawnCli, startCli } from '../support/cli.ts'
 import { scratchFolder, startTestService, writeConfig } from '../support/service.ts'
 import { localWork } from './local-work.ts'
@@ -86,4 +88,23 @@ test('replay shows what a draft would change, and evaluate applies it once it is
   const [synced, evaluated] = await Promise.all([cli('policy', 'sync'), cli('evaluate', triggerId), cli('resume')])
   expect([synced.stdout, evaluated.code]).toEqual([expect.stringMatching(/^local +1 allowed/), 0])
   await expect.poll(async () => (await service.get('/api/tickets')).items).toHaveLength(1)
+})
+
+test("status offers to resend or dismiss a failed write, and a stopped Ticket's is not sent", async () => {
+  const service = await startInbox()
+  const cli = (...args: string[]) => runCli(args, { cwd: service.folder })
+  const failed = async () => (await service.get('/api/status')).failedWrites
+  service.sources.require('local').write = () => Promise.reject(new WriteRejected('It is locked'))
+  const ticketId = await service.ask()
+  await expect.poll(failed).toHaveLength(1)
+  const [{ id }] = await failed()
+  expect((await cli('status')).stdout).toMatch(new RegExp(`It is locked\n.* resend ${id}\n.* dismiss ${id}`))
+  expect(await cli('resend', id)).toMatchObject({ code: 0 })
+  await expect.poll(failed).toMatchObject([{ id, attempts: 2 }])
+
+  await service.post(`/api/tickets/${ticketId}/stop`)
+  expect(await cli('resend', id)).toMatchObject({ code: 5, stderr: expect.stringContaining('withdrawn') })
+  expect(await cli('dismiss', id)).toMatchObject({ code: 0 })
+  expect(await failed()).not.toContainEqual(expect.objectContaining({ id }))
+  expect(await cli('dismiss', id)).toMatchObject({ code: 5, stderr: expect.stringContaining('There is no write') })
 })

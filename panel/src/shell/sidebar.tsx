@@ -18,7 +18,7 @@ export function Sidebar({ open }: { open: (dialog: DialogName) => void }) {
   const status = useStatus().data
   const toggle = useAction(status?.paused ? 'POST /api/resume' : 'POST /api/pause', {})
   const toggleLabel = status?.paused ? common.resume : common.pause
-  const problems = status ? problemsOf(status).length : 0
+  const problems = status ? problemsOf(status).length + status.failedWrites.length : 0
   const count = status ? needCount(status) + status.missing.length + problems : 0
   return (
     <header className="sidebar">

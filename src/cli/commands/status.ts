@@ -21,10 +21,7 @@ export default async function status(options: Options): Promise<ExitCode> {
     ...section('Still missing', problemLines(answer.missing)),
     ...section('Needs a person', needLines(answer, options)),
     ...section('Not evaluated', unavailableLines(answer, options)),
-    ...section(
-      'Not delivered',
-      answer.failedWrites.map(({ threadId, error }) => `${threadId}: ${error}`),
-    ),
+    ...section('Not delivered', failedWriteLines(answer, options)),
   ])
   return answer.healthy ? EXIT.ok : EXIT.failed
 }
@@ -57,5 +54,14 @@ function unavailableLines({ unavailable }: Status, options: Options): Text[] {
   return unavailable.flatMap(({ threadId, reason, triggers }) => [
     `${threadId}: ${reason}`,
     ...triggers.map(({ id }) => indented(cyan(commandLine(options, 'evaluate', id)))),
+  ])
+}
+
+function failedWriteLines({ failedWrites }: Status, options: Options): Text[] {
+  return failedWrites.flatMap(({ id, threadId, content, error }) => [
+    `${threadId}: ${error}`,
+    ...(content.type === 'pull-request' ? ['dismiss'] : ['resend', 'dismiss']).map((action) =>
+      indented(cyan(commandLine(options, action, id))),
+    ),
   ])
 }

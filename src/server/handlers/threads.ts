@@ -1,4 +1,4 @@
-import type { DecisionId, ThreadId, TriggerId } from '../../domain/ids.ts'
+import type { DecisionId, ThreadId, TriggerId, WriteId } from '../../domain/ids.ts'
 import { findDecision } from '../../store/queries/decisions.ts'
 import { runningEval } from '../../store/queries/evals.ts'
 import { hasQueued } from '../../store/queries/queued.ts'
@@ -12,7 +12,7 @@ import { decisionView, findTriggerView, pageView, ticketView, triggerView, write
 
 const MOST_CORRELATED = 20
 
-/** Threads, and the Triggers and Decisions on them. */
+/** Threads, and the Triggers, Decisions and writes on them. */
 export function threadHandlers({ store: { db }, engine }: Served) {
   const thread = async (id: string) => found(await findThread(db, id as ThreadId), `Thread ${id}`)
   const trigger = async (id: string) => found(await findTriggerView(db, id as TriggerId), `Trigger ${id}`)
@@ -45,6 +45,10 @@ export function threadHandlers({ store: { db }, engine }: Served) {
     // The agent may write where no Trigger ever came from, such as to the operator's Channel.
     'GET /api/threads/{id}/writes': async ({ params, query }) =>
       mapPage(await listWritesOn(db, params.id as ThreadId, query), writeView),
+
+    'POST /api/writes/{id}/resend': ({ params }) => engine.resendWrite(params.id as WriteId).then(() => ({ ok: true })),
+    'POST /api/writes/{id}/dismiss': ({ params }) =>
+      engine.dismissWrite(params.id as WriteId).then(() => ({ ok: true })),
 
     'POST /api/threads/{id}/drop-subscriptions': async ({ params }) => ({
       dropped: await engine.dropSubscriptions(params.id as ThreadId),

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { say } from '../../../src/standins/model/script.ts'
 import { startModel } from '../../../src/standins/model/server.ts'
+import { WriteRejected } from '../../../src/sources/contract.ts'
 import { appendTranscript } from '../../../src/store/queries/transcripts.ts'
 import { assessing } from '../../orchestrator/scripted.ts'
 import { INBOX, startInbox, textOf, visit } from '../visit.ts'
@@ -26,6 +27,24 @@ describe('lists', () => {
     await expect.poll(textOf(rows.first())).toContain('Chore 70.')
     await page.goBack()
     await expect.poll(textOf(rows.first())).toContain('Chore 120.')
+  })
+
+  test('a failed write is sent again, or dismissed, on its row', async () => {
+    const service = await startInbox()
+    const source = service.sources.require('local')
+    source.write = () => Promise.reject(new WriteRejected('It is locked'))
+    for (const text of ['Wanted', 'Stale'])
+      await service.context.engine.announce({ threadId: 'local:ops', address: {} }, text, text)
+    const page = await visit(service)
+    const [wanted, stale] = ['Wanted', 'Stale'].map((hasText) => page.locator('.row', { hasText }))
+    await stale.getByRole('button', { name: 'Dismiss' }).click()
+    await page.getByRole('dialog').getByRole('button', { name: 'Dismiss' }).click()
+    await stale.waitFor({ state: 'detached' })
+    source.write = async () => ({})
+    await wanted.getByRole('button', { name: 'Send again' }).click()
+    await wanted.waitFor({ state: 'detached' })
+    const writes = async () => (await service.get('/api/threads/local:ops/writes')).items
+    await expect.poll(writes).toMatchObject([{ state: 'sent', content: { text: 'Wanted' } }])
   })
 
   test('search finds words, Chinese, an id and a pasted link', async () => {

@@ -1,8 +1,8 @@
-import { MailX, Reply, TriangleAlert } from 'lucide-react'
+import { Reply, TriangleAlert } from 'lucide-react'
 import { useState } from 'react'
 import { Link } from 'wouter'
-import type { Decision, Status, WaitingTicket, Write } from '../../../../src/api/types.ts'
-import { decisionPath, threadPath, ticketPath } from '../../address.ts'
+import type { Decision, Status, WaitingTicket } from '../../../../src/api/types.ts'
+import { decisionPath, ticketPath } from '../../address.ts'
 import { Badge } from '../../components/badge.tsx'
 import { Button } from '../../components/button.tsx'
 import { Section } from '../../components/page.tsx'
@@ -20,7 +20,6 @@ const t = words({
   answer: ['Answer', '回答'],
   seeAll: ['See all', '查看全部'],
   notEvaluated: ['Eval failed', '评估未完成'],
-  notSent: [(thread: string) => `A write to ${thread} failed`, (thread: string) => `向 ${thread} 写入失败`],
 })
 
 export function NeedsPerson({ status }: { status: Status }) {
@@ -98,21 +97,6 @@ function UnavailableRow({ decision }: { decision: Decision }) {
       <div className="line">
         <EvaluateButton triggerIds={decision.triggers.map(({ id }) => id)} />
       </div>
-    </li>
-  )
-}
-
-export function FailedWriteRow({ write }: { write: Write }) {
-  return (
-    <li className="row tall">
-      <MailX data-tone="red" />
-      <div className="grow">
-        <Link href={write.ticketId ? ticketPath(write.ticketId) : threadPath(write.threadId)} className="row-link">
-          {t.notSent(threadKey(write.threadId))}
-        </Link>
-        <p className="muted clamp">{write.error}</p>
-      </div>
-      <Time at={write.createdAt} />
     </li>
   )
 }

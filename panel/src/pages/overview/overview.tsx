@@ -9,9 +9,10 @@ import { words } from '../../language/words.ts'
 import { needCount, problemsOf } from '../../records/status.ts'
 import { ProblemRow } from '../../records/problem-row.tsx'
 import { TicketRow } from '../../records/ticket-row.tsx'
+import { FailedWriteRow } from './failed-write.tsx'
 import { Figures } from './figures.tsx'
 import { FirstRun } from './first-run.tsx'
-import { FailedWriteRow, NeedsPerson } from './needs-person.tsx'
+import { NeedsPerson } from './needs-person.tsx'
 import './overview.css'
 
 const t = words({
