@@ -123,6 +123,11 @@ export function isPersonsMessage(trigger: TriggerContent): boolean {
   return trigger.actor.type === 'person' && (trigger.kind === 'message' || trigger.addressed)
 }
 
+/** By the platform's times, unless they only show that this machine's clock was set back between the two. */
+export function writtenBefore(a: Trigger, b: Trigger): boolean {
+  return a.at < b.at && !(a.seq > b.seq && a.receivedAt < b.receivedAt)
+}
+
 export function sameSender(a: Sender, b: Sender): boolean {
   if (a.source !== b.source || a.actor.type !== b.actor.type) return false
   return a.actor.type === 'none' || (b.actor.type !== 'none' && a.actor.id === b.actor.id)

@@ -1,7 +1,7 @@
 import { withinReach } from '../domain/assessment.ts'
 import type { Candidate } from '../domain/candidate.ts'
 import type { Decision } from '../domain/decision.ts'
-import type { ThreadId, TicketId } from '../domain/ids.ts'
+import { type ThreadId, type TicketId, type TriggerId, triggerIdOf } from '../domain/ids.ts'
 import type { Policy } from '../domain/policy.ts'
 import { chatOf } from '../domain/subscription.ts'
 import type { Ticket } from '../domain/ticket.ts'
@@ -76,7 +76,8 @@ export async function takeSnapshot(db: Db, subject: Subject): Promise<Snapshot> 
   const { threadId, policy, candidates, asOf } = subject
   const batch = candidates.map(({ trigger }) => trigger)
   const moment = { seq: horizonOf(candidates).seq, time: asOf ?? NOW }
-  const seen = new Set(batch.map(({ id }) => id))
+  const chat = batch.map(chatOf).find((each) => each !== null)
+  const seen = new Set([...batch.map(({ id }) => id), ...(chat ? await recalledIn(db, chat, moment.time) : [])])
   const unseen = (triggers: Trigger[]) => triggers.filter(({ id }) => !seen.has(id) && seen.add(id))
   const agentOn = async (ids: ThreadId[], limit: number) =>
     (await Promise.all(ids.map((id) => agentMessages(db, id, moment.time, limit)))).flat()
@@ -90,7 +91,6 @@ export async function takeSnapshot(db: Db, subject: Subject): Promise<Snapshot> 
   const correlations = [...related].slice(0, MOST.correlations)
   const correlated = await Promise.all(correlations.map((id) => triggersOn(db, id, MOST.perOtherThread, moment.seq)))
 
-  const chat = batch.map(chatOf).find((each) => each !== null)
   const inChat = chat ? await chatBefore(db, chat, moment.seq, MOST.chatMessages) : []
   const elsewhere = unseen(inChat.filter(({ threadIds }) => threadIds[0] !== threadId))
   const chatThreads = [...new Set(elsewhere.map(({ threadIds }) => threadIds[0]))].slice(0, MOST.chatThreads)
@@ -108,6 +108,13 @@ export async function takeSnapshot(db: Db, subject: Subject): Promise<Snapshot> 
     correlated: inOrder(unseen(correlated.flat()), await agentOn(correlations, MOST.perOtherThread)),
     chat: inOrder(elsewhere.reverse(), await agentOn(chatThreads, MOST.perOtherThread)),
   }
+}
+
+/** What its sender took back must not find its way into a scope. A recall may well come after the batch. */
+async function recalledIn(db: Db, chat: string, before: number): Promise<TriggerId[]> {
+  return (await chatBefore(db, chat, NOW, MOST.chatMessages * SIFTED)).flatMap(({ source, signal, receivedAt }) =>
+    signal?.type === 'recall' && receivedAt < before ? triggerIdOf(source, signal.eventId) : [],
+  )
 }
 
 /** A "would accept" is left out too: it made no Ticket, and the model would take its matter for settled. */

@@ -150,6 +150,82 @@ inBothWorlds((open) => {
       expect(await w.ticket()).toMatchObject({ state })
       expect(await w.messages()).toEqual([])
     })
+
+    it.for([
+      ['first', ['m1', 'm2']],
+      ['second', ['m2', 'm1']],
+    ])('that was the %s of a request in two leaves the other to a new Eval', async ([, ids]) => {
+      const w = await open()
+      const triggers = []
+      for (const id of ids) triggers.push(await w.send('alice', `@helper do ${id}`, { ...CHAT, id }))
+      const { evalId } = await w.engine.beginEval(threadNamed('chat-1'))
+      await w.engine.decide(evalId, [{ ...ACCEPT, triggers, reason: 'One request.', rules: [] }])
+      await recall(w)
+      await w.assess('chat-1', () => ACCEPT)
+      expect(await w.tickets()).toMatchObject([{ outcome: 'stopped' }, { triggerId: triggers[ids.indexOf('m2')] }])
+      expect((await w.work()).texts).toContain('@helper do m2')
+    })
+  })
+
+  describe('a stop that arrives late', () => {
+    it('does not stop, or reach, a Ticket that was asked for after it was written', async () => {
+      const w = await open()
+      const stop = w.event('alice', 'stop')
+      await w.ticketThatIs('waiting')
+      const [{ triggerId }] = await w.receive([stop])
+      expect(await w.ticket()).toMatchObject({ stage: 'waiting' })
+      expect(await w.disposition(triggerId)).toMatchObject({ state: 'evaluated', ticketIds: [] })
+      expect(await w.messages()).toEqual([])
+    })
+
+    it('stops the older Ticket of two', async () => {
+      const w = await open()
+      await w.ticketThatIs('waiting')
+      const stop = w.event('alice', 'stop')
+      const request = await w.send('alice', '@helper write docs')
+      await w.engine.handBack((await w.work()).id, request, 'Not mine.')
+      await w.assess('issue-1', () => ACCEPT)
+      await w.receive([stop])
+      expect(await w.tickets()).toMatchObject([{ outcome: 'stopped' }, { state: 'open' }])
+    })
+
+    it('cancels only the undecided requests that were written before it', async () => {
+      const w = await open()
+      const older = await w.send('alice', '@helper fix it', CHAT)
+      const stop = w.event('alice', '@helper stop', CHAT)
+      const newer = await w.send('alice', '@helper write docs', CHAT)
+      await w.receive([stop])
+      expect([(await w.disposition(older)).state, (await w.disposition(newer)).state]).toEqual(['evaluated', 'queued'])
+    })
+
+    it('in other words is narrowed in the same way', async () => {
+      const w = await open()
+      const stop = w.event('alice', 'never mind')
+      const id = await w.ticketThatIs('waiting')
+      await w.receive([stop])
+      await w.assess('issue-1', () => ({ action: 'stop', tickets: [id] }))
+      expect(await w.ticket()).toMatchObject({ state: 'open' })
+    })
+
+    it('leaves to Eval a founding message that was written after it', async () => {
+      const w = await open()
+      const first = await w.send('alice', '@helper fix it', CHAT)
+      const stop = w.event('alice', '@helper stop', CHAT)
+      const second = await w.send('alice', '@helper fix it on mobile only', CHAT)
+      const { evalId } = await w.engine.beginEval(threadNamed('chat-1'))
+      await w.engine.decide(evalId, [{ ...ACCEPT, triggers: [first, second], reason: 'One request.', rules: [] }])
+      await w.receive([stop])
+      await w.assess('chat-1', () => ACCEPT)
+      expect(await w.tickets()).toMatchObject([{ outcome: 'stopped' }, { triggerId: second }])
+    })
+
+    it('is not mistaken for one after the clock was set back', async () => {
+      const w = await open()
+      await w.ticketThatIs('waiting')
+      w.now -= 3_600_000
+      await w.send('alice', 'stop')
+      expect(await w.ticket()).toMatchObject({ outcome: 'stopped' })
+    })
   })
 
   describe('an operator', () => {

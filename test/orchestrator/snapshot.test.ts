@@ -65,6 +65,17 @@ describe('what the model is given', () => {
     expect(model.requests[1].text).not.toContain('deploy key')
   })
 
+  test('leaves out a message that was recalled', async () => {
+    const { world, model, evaluate } = await mainSession()
+    for (const thread of ['chat-1', 'chat-2'])
+      await world.send('alice', '@helper drop the table', { thread, id: thread })
+    await world.send('alice', '@helper and be quick', CHAT)
+    for (const thread of ['chat-1', 'chat-2'])
+      await world.send('alice', 'Recalled', { thread, kind: 'event', signal: { type: 'recall', eventId: thread } })
+    await evaluate()
+    expect(model.requests[0].text).not.toContain('drop the table')
+  })
+
   test('takes the subject as it stood at the request, though a later edit is in the batch', async () => {
     const policy = policyWith({ rules: [TYPOS], cells: { unlistedUnaddressed: 'inferred' } })
     const { world, evaluate, shown } = await mainSession({ policy })
