@@ -10,6 +10,11 @@ const VARYING = /\b((?:tr|wr|t|d|a)-\w{8,}|(?:(?:issue|past|request|event)-|widg
 const EARLIEST_TIME = 1e12
 /** The table whose row numbers a column holds, where that is not its own. */
 const NUMBERED_BY: Record<string, string> = { triggerSeq: 'triggers', ticketSeq: 'tickets' }
+/** Two copies may share a day, and so its totals. */
+const ON_SHARED_DAY: Record<string, string> = {
+  usage: 'on conflict do nothing',
+  tallies: 'on conflict do update set count = count + excluded.count',
+}
 
 /** Spread like random text, and the same in every run. */
 export function textFrom(...parts: unknown[]): string {
@@ -47,9 +52,8 @@ export function repeatHistory(database: Database, copies: number, span: { ticket
     .filter(([name]) => !NOT_HISTORY.includes(name))
     .map(([name]) => {
       const columns = rowsOf<[string]>(`select name from pragma_table_info('${name}')`).flat()
-      // Two copies may share a day, and so its total.
-      const verb = name === 'usage' ? 'insert or ignore' : 'insert'
-      const insert = database.prepare(`${verb} into "${name}" values (${columns.map(() => '?').join()})`)
+      const values = columns.map(() => '?').join()
+      const insert = database.prepare(`insert into "${name}" values (${values}) ${ON_SHARED_DAY[name] ?? ''}`)
       const rows = rowsOf<Cell[]>(`select * from "${name}"`)
       const split = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? cell.split(VARYING) : cell)))
       return { name, columns, insert, rows: split }

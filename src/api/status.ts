@@ -32,11 +32,13 @@ export const status = z.object({
 export const stats = z.object({
   since: time,
   tickets: count.describe('Accepted since then'),
-  sampled: count.describe('The newest of them, at most 1,000, from which the figures on Tickets are taken'),
   open: count,
   outcomes: z.record(outcome, count),
   mergeRate: count.nullable().describe('merged / (merged + closed)'),
-  firstReplyMs: z.object({ median: count, p90: count }).nullable().describe('From the Trigger to the first message'),
+  firstReplyMs: z
+    .object({ median: count, p90: count })
+    .nullable()
+    .describe('From the Trigger to the first message, to within a tenth'),
   usage,
   cost: count.nullable().describe('null where no prices are configured'),
 })

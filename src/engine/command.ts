@@ -5,12 +5,13 @@ import type { AssignmentId, ThreadId, TicketId } from '../domain/ids.ts'
 import type { Policy } from '../domain/policy.ts'
 import { Refusal } from '../domain/problem.ts'
 import type { Subscriber } from '../domain/subscription.ts'
-import type { Assignment, Ticket } from '../domain/ticket.ts'
+import type { Assignment, Outcome, Ticket } from '../domain/ticket.ts'
 import type { Limits } from '../domain/usage.ts'
 import type { Effect, EffectQueue } from '../effects/effect.ts'
 import { findAssignment } from '../store/queries/assignments.ts'
 import { insertHappening } from '../store/queries/history.ts'
 import { subscribersOf } from '../store/queries/subscriptions.ts'
+import { tally } from '../store/queries/tallies.ts'
 import { findTicket } from '../store/queries/tickets.ts'
 import type { Change, Db, Transaction } from '../store/store.ts'
 
@@ -90,6 +91,15 @@ export class Command {
   async record(ticket: Ticket, happening: Happening): Promise<void> {
     await insertHappening(this.db, ticket.id, this.now, happening)
     this.touch(ticket)
+  }
+
+  /** Opens or ends a Ticket. */
+  async setOutcome(ticket: Ticket, outcome: Outcome | null): Promise<void> {
+    if (ticket.outcome) await tally(this.db, ticket.createdAt, ticket.outcome, -1)
+    if (outcome) await tally(this.db, ticket.createdAt, outcome, 1)
+    ticket.state = outcome ? 'ended' : 'open'
+    ticket.outcome = outcome
+    ticket.endedAt = outcome ? this.now : null
   }
 
   async findTicket(id: TicketId): Promise<Ticket | undefined> {

@@ -17,9 +17,7 @@ export async function resume(c: Command, ticket: Ticket): Promise<boolean> {
   }
   // Unless it publishes or asks something, it ends as before when its turn does.
   ticket.ending = ticket.pullRequests.some(({ state }) => state === 'open') ? null : ticket.outcome
-  ticket.state = 'open'
-  ticket.outcome = null
-  ticket.endedAt = null
+  await c.setOutcome(ticket, null)
   await c.record(ticket, { type: 'resumed' })
   await addNote(c, ticket, 'resumed')
   return true

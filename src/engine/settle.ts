@@ -76,10 +76,8 @@ export async function endAssignment(c: Command, assignment: Assignment, cause: s
 }
 
 export async function endTicket(c: Command, ticket: Ticket, outcome: Outcome): Promise<void> {
-  ticket.state = 'ended'
-  ticket.outcome = outcome
+  await c.setOutcome(ticket, outcome)
   ticket.ending = null
-  ticket.endedAt = c.now
   await clearAttentions(c, ticket, () => true)
   await c.record(ticket, { type: 'ended', outcome })
   c.changed({ type: 'subscriptions' })

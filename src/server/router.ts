@@ -14,6 +14,7 @@ import { searchHandlers } from './handlers/search.ts'
 import { serviceHandlers } from './handlers/service.ts'
 import { settingsHandlers } from './handlers/settings.ts'
 import { sourceHandlers } from './handlers/sources.ts'
+import { statsHandlers } from './handlers/stats.ts'
 import { statusHandlers } from './handlers/status.ts'
 import { threadHandlers } from './handlers/threads.ts'
 import { ticketHandlers } from './handlers/tickets.ts'
@@ -26,6 +27,7 @@ export function createRouter(served: Served, access: Access, feed: ChangeFeed) {
   const handlers: Handlers = {
     ...serviceHandlers(served, access, feed),
     ...statusHandlers(served),
+    ...statsHandlers(served),
     ...sourceHandlers(served),
     ...threadHandlers(served),
     ...ticketHandlers(served),

@@ -4,7 +4,7 @@ import type { AssignmentId, DecisionId, EvalId, ThreadId, TicketId, TriggerId, W
 import type { Input, Wake } from '../domain/input.ts'
 import type { Problem } from '../domain/problem.ts'
 import type { Subscription } from '../domain/subscription.ts'
-import type { Assignment, Attention, Ticket } from '../domain/ticket.ts'
+import type { Assignment, Attention, Outcome, Ticket } from '../domain/ticket.ts'
 import type { Thread } from '../domain/trigger.ts'
 import type { Usage } from '../domain/usage.ts'
 import type { Write } from '../domain/write.ts'
@@ -97,6 +97,8 @@ export interface Tables {
   diffs: { ticketId: TicketId; body: string }
   /** Two archives in base64, each null if it could not be kept. */
   checkpoints: { ticketId: TicketId; id: string; session: string | null; work: string | null }
+  /** How many of the Tickets accepted on a day have each outcome, and how many first replied after about `ms`. */
+  tallies: { day: number; name: 'accepted' | Outcome | 'replied'; ms: number; count: number }
   /** `owner` is a Ticket's id, `evals`, or a part of the day's total. */
   usage: Usage & { owner: string; day: number }
 }

@@ -66,7 +66,7 @@ test('a damaged file, or one from a newer release, is named as such and left as 
   await damaged.kill('SIGTERM')
 
   // `start` asks for its own status once it serves.
-  writeFileSync(file, damage('usage_by_day'))
+  writeFileSync(file, damage('usage'))
   const withoutStatus = await startCli(configFile)
   await expect(withoutStatus.get('/api/status')).rejects.toThrow(/503.*is damaged/)
   expect(await titlesOf(withoutStatus)).toEqual(titles)

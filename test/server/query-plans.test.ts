@@ -9,8 +9,8 @@ import { startInbox } from './rig.ts'
 /** Tables that history does not grow, and partial indexes that hold only what is open or are read under a limit. */
 const SMALL =
   /^SCAN (?:migrations|effects|controls|problems|nodes|queued|spans|capped|kinds|\d+|CONSTANT)|one_open_attention|assignments_in_line|one_eval_per_thread|decisions_that_refused/
-/** Sorts of one record's own rows, or of work under way. */
-const FEW = /from "(?:problems|citations|subscriptions|queued)"|with spans|group by "node"/
+/** Sorts of one record's own rows, of work under way, or of a few rows a day. */
+const FEW = /from "(?:problems|citations|subscriptions|queued)"|from "tallies"|with spans|group by "node"/
 
 it('no read and no step of retention scans or sorts a table that grows with history', async () => {
   const prepare = vi.spyOn(Database.prototype, 'prepare')

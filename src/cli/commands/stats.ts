@@ -11,12 +11,12 @@ export default async function stats(options: Options & { days?: number }): Promi
   present(options, await client.call('GET /api/stats', { query: { days: options.days } }), linesOf)
 }
 
-function linesOf({ since, tickets, sampled, open, outcomes, mergeRate, firstReplyMs, usage, cost }: Stats): Text[] {
+function linesOf({ since, tickets, open, outcomes, mergeRate, firstReplyMs, usage, cost }: Stats): Text[] {
   const none = dim('none yet')
   const split = `${compact(usage.input)} in, ${compact(usage.cached)} cached, ${compact(usage.output)} out`
   return details([
     [dim('Since'), dateTime(since)],
-    [dim('Tickets'), [String(tickets), dim(sampled < tickets ? ` (figures are of the newest ${sampled})` : '')]],
+    [dim('Tickets'), String(tickets)],
     [
       dim('Outcomes'),
       Object.entries({ open, ...outcomes })

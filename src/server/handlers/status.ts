@@ -1,5 +1,4 @@
-import type { Stats, Status } from '../../api/types.ts'
-import { OUTCOMES } from '../../domain/ticket.ts'
+import type { Status } from '../../api/types.ts'
 import { DAY_MS, dayOf, HOUR_MS } from '../../domain/usage.ts'
 import { missingParts } from '../../operation/first-run.ts'
 import { listNodes, workingByNode } from '../../store/queries/nodes.ts'
@@ -13,13 +12,12 @@ import {
   countStages,
   failedWritesSince,
   latestEndings,
-  latestResults,
 } from '../../store/reads/figures.ts'
 import { listTickets } from '../../store/reads/tickets.ts'
 import type { Db } from '../../store/store.ts'
 import { VERSION } from '../../support/version.ts'
 import type { Handlers, Served } from '../handler.ts'
-import { costOf, decisionView, waitingTicketView, writeView } from '../views.ts'
+import { decisionView, waitingTicketView, writeView } from '../views.ts'
 
 const TROUBLE_SHOWN_MS = 7 * DAY_MS
 const SHOWN = { needsPerson: 20, unavailable: 20, failedWrites: 10, hours: 24, days: 14 }
@@ -76,17 +74,6 @@ export function statusHandlers(served: Served) {
         nodes,
       }
     },
-
-    async 'GET /api/stats'({ query: { days } }) {
-      const now = Date.now()
-      const since = (dayOf(now) - days + 1) * DAY_MS
-      const results = await latestResults(db, since)
-      const [tickets = 0] = await countArrivals(db, 'tickets', [since], days * DAY_MS)
-      const daily = await usageByDay(db, now, days)
-      const total = (key: keyof Stats['usage']) => daily.reduce((sum, day) => sum + day[key], 0)
-      const usage = { input: total('input'), cached: total('cached'), output: total('output') }
-      return { since, tickets, ...summaryOf(results), usage, cost: costOf(usage, config().model) }
-    },
   } satisfies Partial<Handlers>
 }
 
@@ -110,20 +97,4 @@ async function flow(db: Db, now: number): Promise<Status['flow']> {
 
 function usageByDay(db: Db, now: number, days: number): Promise<Status['tokens']['days']> {
   return Promise.all(spans(now, days, DAY_MS).map(async (at) => ({ at, ...(await usageOn(db, dayOf(at))) })))
-}
-
-function summaryOf(results: Awaited<ReturnType<typeof latestResults>>) {
-  const byOutcome = Map.groupBy(results, ({ outcome }) => outcome)
-  const counts = OUTCOMES.map((outcome) => [outcome, byOutcome.get(outcome)?.length ?? 0])
-  const outcomes: Stats['outcomes'] = Object.fromEntries(counts)
-  const decided = outcomes.merged + outcomes.closed
-  const replies = results.flatMap(({ replyMs }) => replyMs ?? []).sort((a, b) => a - b)
-  const quantile = (share: number) => replies[Math.ceil(replies.length * share) - 1] ?? 0
-  return {
-    sampled: results.length,
-    open: byOutcome.get(null)?.length ?? 0,
-    outcomes,
-    mergeRate: decided > 0 ? outcomes.merged / decided : null,
-    firstReplyMs: replies.length > 0 ? { median: quantile(0.5), p90: quantile(0.9) } : null,
-  }
 }

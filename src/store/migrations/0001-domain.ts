@@ -108,9 +108,11 @@ export default ({ serial, clustered }: Types): string => `
   create table transcripts ("ticketId" text, place bigint, body text not null, primary key ("ticketId", place));
   create table diffs ("ticketId" text primary key, body text not null);
   create table checkpoints ("ticketId" text primary key, id text not null, session text, work text);
+  create table tallies (
+    day integer, name text, ms bigint, count bigint not null, primary key (day, name, ms)
+  ) ${clustered};
   create table usage (
     owner text, day integer, input bigint not null, cached bigint not null, output bigint not null,
     primary key (owner, day)
   ) ${clustered};
-  create index usage_by_day on usage (day);
 `

@@ -3,6 +3,7 @@ import type { Ticket } from '../../domain/ticket.ts'
 import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import { indexTicket } from './search.ts'
+import { tally } from './tallies.ts'
 
 export function ticketOf(row: { body: string; mandate: string }): Ticket {
   return Object.assign(JSON.parse(row.body), { mandate: JSON.parse(row.mandate) })
@@ -24,6 +25,7 @@ export async function insertTicket(db: Db, ticket: Ticket): Promise<void> {
     .returning('seq')
     .executeTakeFirstOrThrow()
   await indexTicket(db, seq, `${ticket.title}\n${ticket.mandate.scope}`)
+  await tally(db, createdAt, 'accepted', 1)
 }
 
 const updateRow = compiledOnce((db, { id, ...columns }: { id: TicketId } & ReturnType<typeof changingColumns>) =>

@@ -35,3 +35,7 @@ export function usageOf(db: Db, ticketId: TicketId): Promise<Usage> {
 export function usageOn(db: Db, day: number): Promise<Usage> {
   return usageTotals(db).where('owner', 'in', TOTALS).where('day', '=', day).executeTakeFirstOrThrow()
 }
+
+export function usageSince(db: Db, day: number): Promise<Usage> {
+  return usageTotals(db).where('owner', 'in', TOTALS).where('day', '>=', day).executeTakeFirstOrThrow()
+}

@@ -3,6 +3,7 @@ import type { Write } from '../../domain/write.ts'
 import { compiledOnce, insertionInto } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
+import { tallyReply } from './tallies.ts'
 
 export function writeOf(row: { body: string }): Write {
   return JSON.parse(row.body)
@@ -16,6 +17,7 @@ const insertRow = insertionInto('writes')
 export async function insertWrite(db: Db, write: Write): Promise<void> {
   const { id, channel, ticketId, content, state, createdAt } = write
   const body = JSON.stringify(write)
+  if (ticketId && content.type === 'message') await tallyReply(db, ticketId, createdAt)
   await insertRow(db, { id, threadId: channel.threadId, ticketId, type: content.type, state, createdAt, body })
 }
 

@@ -1,5 +1,5 @@
 import { type Compilable, type Expression, sql } from 'kysely'
-import { type Outcome, type Stage, STAGES } from '../../domain/ticket.ts'
+import { type Stage, STAGES } from '../../domain/ticket.ts'
 import type { Write } from '../../domain/write.ts'
 import { writeOf } from '../queries/writes.ts'
 import type { Db } from '../store.ts'
@@ -61,20 +61,6 @@ export async function latestEndings(db: Db, since: number): Promise<number[]> {
     .where('state', '=', 'ended')
     .where('updatedAt', '>=', since)
   return (await query.orderBy('updatedAt', 'desc').limit(MOST_ROWS).execute()).map((row) => row.updatedAt)
-}
-
-/** The newest Tickets accepted since then. */
-export function latestResults(db: Db, since: number): Promise<{ outcome: Outcome | null; replyMs: number | null }[]> {
-  const replyMs = sql<number | null>`(
-    select "createdAt" from writes where "ticketId" = tickets.id and type = 'message' order by "createdAt" limit 1
-  ) - (select "receivedAt" from triggers where id = tickets."triggerId")`
-  return db
-    .selectFrom('tickets')
-    .select(['outcome', replyMs.as('replyMs')])
-    .where('createdAt', '>=', since)
-    .orderBy('createdAt', 'desc')
-    .limit(MOST_ROWS)
-    .execute()
 }
 
 /** Newest first. */
