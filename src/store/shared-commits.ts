@@ -5,10 +5,12 @@ import { kyselyOn } from './sqlite-dialect.ts'
 import type { Db, Transaction } from './store.ts'
 
 /**
- * Bodies run without a break, so this is how long they may keep streams and requests waiting. Where a commit takes
- * longer, they get as long as it took, or a slow disk would spend nearly all its time on small commits.
+ * How long the first of a batch may wait for the others. Where a commit takes longer, they get as long as it took, or a
+ * slow disk would spend nearly all its time on small commits.
  */
-const BATCH_MS = { usual: 4, longest: 50 }
+const BATCH_MS = { usual: 10, longest: 50 }
+/** After so long a batch lets streams and requests have a turn. Nothing else uses its connection meanwhile. */
+const STRETCH_MS = 0.5
 
 interface Waiting {
   body(transaction: Transaction): Promise<unknown>
@@ -69,7 +71,12 @@ export class SharedCommits {
     let taken = 0
     try {
       this.#run.begin()
+      let stretchEnd = performance.now() + STRETCH_MS
       for (const waiting of this.#waiting) {
+        if (performance.now() > stretchEnd) {
+          await setImmediate()
+          stretchEnd = performance.now() + STRETCH_MS
+        }
         taken++
         answers.push(await this.#attempt(waiting))
         if (performance.now() > deadline) break
