@@ -1,9 +1,17 @@
+import type { Insertable } from 'kysely'
+import { compiledOnce } from '../store/compiled.ts'
 import type { Store, Transaction } from '../store/store.ts'
+import type { Tables } from '../store/tables.ts'
 import { backoff } from '../support/backoff.ts'
 import type { Log } from '../support/log.ts'
 import type { Effect, EffectHandler, EffectHandlers, EffectKind, EffectQueue } from './effect.ts'
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1
+
+const insertRow = compiledOnce((db, row: Insertable<Tables['effects']>) =>
+  db.insertInto('effects').values(row).returning('id'),
+)
+const deleteRow = compiledOnce((db, { id }: { id: number }) => db.deleteFrom('effects').where('id', '=', id))
 
 /** The effects of one kind that are due: for each key, the rows that one run of its handler settles. */
 interface Line {
@@ -28,12 +36,9 @@ export class LocalQueue implements EffectQueue {
   }
 
   async enqueue(transaction: Transaction, { kind, key, runAt = 0, urgent = false }: Effect): Promise<void> {
-    const { id } = await transaction.db
-      .insertInto('effects')
-      .values({ kind, key, runAt, urgent: urgent ? 1 : 0 })
-      .returning('id')
-      .executeTakeFirstOrThrow()
-    transaction.afterCommit(() => this.#schedule(kind, key, [id], runAt - Date.now(), urgent))
+    const rows = await insertRow(transaction.db, { kind, key, runAt, urgent: urgent ? 1 : 0 })
+    const ids = rows.map(({ id }) => id)
+    transaction.afterCommit(() => this.#schedule(kind, key, ids, runAt - Date.now(), urgent))
   }
 
   async start(handlers: EffectHandlers): Promise<void> {
@@ -94,7 +99,7 @@ export class LocalQueue implements EffectQueue {
       await line.handler.run(key, signal)
       if (signal.aborted) return
       await this.#store.transact(async ({ db }) => {
-        for (const id of ids) await db.deleteFrom('effects').where('id', '=', id).execute()
+        for (const id of ids) await deleteRow(db, { id })
       })
       line.failures.delete(key)
     } catch (err) {

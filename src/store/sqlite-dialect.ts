@@ -3,6 +3,7 @@ import {
   type CompiledQuery,
   type DatabaseConnection,
   type Driver,
+  isCompilable,
   Kysely,
   type QueryResult,
   SqliteAdapter,
@@ -77,12 +78,15 @@ export function kyselyOn(database: Database, explained = (error: unknown) => err
     rollbackTransaction: refuse,
     destroy: nothing,
   }
-  return new Kysely({
+  const db: Db = new Kysely({
     dialect: {
       createDriver: () => driver,
       createAdapter: () => new UnlockedAdapter(),
       createQueryCompiler: () => new Compiler(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
+      createIntrospector: (each) => new SqliteIntrospector(each),
     },
   })
+  // Kysely's way to the connection takes a dozen promises, which cost as much as a small statement.
+  db.executeQuery = (query) => connection.executeQuery(isCompilable(query) ? query.compile() : query)
+  return db
 }
