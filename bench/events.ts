@@ -50,7 +50,7 @@ export default async function events(): Promise<Row[]> {
     grouped: onBoss(groupingBoss),
   })
   for (const each of [boss, notifiedBoss, groupingBoss]) await each.verify(ALL_ROUNDS * STORED)
-  assert.equal(service.count('inputs where "triggerId" is not null'), TICKETS + ALL_ROUNDS * EVENTS * 0.4)
+  assert.equal(service.count('inputs where "triggerSeq" is not null'), TICKETS + ALL_ROUNDS * EVENTS * 0.4)
 
   const agreements = numbered(EVENTS, (n) => agreement(`agreement-${n}`, threads[n % TICKETS] ?? ''))
   const withEffects = await rate(service.port, agreements, service.effectsDone, EVENTS)

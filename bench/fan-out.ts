@@ -35,7 +35,7 @@ export default async function fanOut(): Promise<Row[]> {
   const sent = 2 * (TURNS.warmUp + TURNS.rounds)
   await service.effectsDone()
   service.verify(2 * sent, TICKETS + 1)
-  assert.equal(service.count('inputs where "triggerId" is not null'), (sent + 1) * (TICKETS + 1))
+  assert.equal(service.count('inputs where "triggerSeq" is not null'), (sent + 1) * (TICKETS + 1))
   assert.equal(service.count(`tickets where stage in ('queued', 'working')`), TICKETS + 1)
   return rows
 }

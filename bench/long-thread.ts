@@ -41,6 +41,6 @@ export default async function longThread(): Promise<Row[]> {
   const stored = 10_100 + 2 * (TURNS.warmUp + TURNS.rounds)
   await service.effectsDone()
   service.verify(stored, 2)
-  assert.equal(service.count('inputs where "triggerId" is not null'), stored + 2)
+  assert.equal(service.count('inputs where "triggerSeq" is not null'), stored + 2)
   return rows
 }

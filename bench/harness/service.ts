@@ -67,9 +67,9 @@ export async function startService(folder: string, settings: object = {}, env: N
     effectsDone: () => until('every effect has run', () => count(`effects where "runAt" <= ${Date.now()}`) === 0),
     /** So many Triggers came after the first `earlier`, each has a Decision or an Input, and every write went out. */
     verify(stored: number, earlier = 0): void {
-      const latest = `(select seq, id from triggers order by seq desc limit ${stored}) as latest`
+      const latest = `(select seq from triggers order by seq desc limit ${stored}) as latest`
       const undisposed = `${latest} where not exists (select 1 from citations where "triggerSeq" = latest.seq)
-        and not exists (select 1 from inputs where "triggerId" = latest.id)`
+        and not exists (select 1 from inputs where "triggerSeq" = latest.seq)`
       assert.equal(count('triggers'), earlier + stored, 'Triggers stored')
       assert.equal(count(undisposed), 0, 'Triggers without a Disposition')
       assert.equal(count(`writes where state <> 'sent'`), 0, 'Writes that were not sent')

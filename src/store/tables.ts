@@ -70,7 +70,8 @@ export interface Tables {
   inputs: {
     id: Generated<number>
     ticketId: TicketId
-    triggerId: TriggerId | null
+    /** Not its id, which is a hash: new rows then join the end of the index, and a commit writes fewer pages. */
+    triggerSeq: number | null
     state: Input['state']
     wake: Wake
     repeated: Generated<Flag>

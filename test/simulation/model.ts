@@ -60,7 +60,7 @@ export class Model {
     const all = (table) => db.selectFrom(table).selectAll()
     this.tables = {
       tickets: parsed(await all('tickets').execute()),
-      inputs: parsed(await all('inputs').execute()),
+      inputs: parsed(await all('inputs').execute()).map((input) => ({ ...input, triggerId: input.content.triggerId })),
       subscriptions: await all('subscriptions').execute(),
       queued: await all('queued').execute(),
       evals: await all('evals').where('state', '=', 'running').execute(),

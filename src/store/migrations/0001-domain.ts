@@ -74,12 +74,12 @@ export default ({ serial, clustered }: Types): string => `
   create index subscriptions_by_ticket on subscriptions ("ticketId");
   create index subscriptions_by_chat on subscriptions (chat, since) where chat is not null;
   create table inputs (
-    id ${serial}, "ticketId" text not null, "triggerId" text, state text not null, wake text not null,
+    id ${serial}, "ticketId" text not null, "triggerSeq" bigint, state text not null, wake text not null,
     repeated smallint not null default 0, "handBackReason" text, "createdAt" bigint not null, body text not null
   );
   create index inputs_by_ticket on inputs ("ticketId", id);
   create index inputs_by_state on inputs ("ticketId", state, wake, id);
-  create unique index one_input_per_trigger on inputs ("triggerId", "ticketId") where "triggerId" is not null;
+  create unique index one_input_per_trigger on inputs ("triggerSeq", "ticketId") where "triggerSeq" is not null;
   create table assignments (
     seq ${serial}, id text not null unique, "ticketId" text not null, state text not null,
     "followUp" smallint not null, node text, "createdAt" bigint not null, "startedAt" bigint, "endedAt" bigint,

@@ -1,7 +1,7 @@
-import type { Selectable } from 'kysely'
+import type { Insertable, Selectable } from 'kysely'
 import type { ThreadId, TicketId, TriggerId } from '../../domain/ids.ts'
 import type { Input, InputContent, Standing, Wake } from '../../domain/input.ts'
-import { compiledOnce, insertionInto } from '../compiled.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import type { Tables } from '../tables.ts'
 import { freeText } from './free-text.ts'
@@ -15,7 +15,13 @@ export function inputOf(row: Selectable<Tables['inputs']>): Input {
 
 const of = (db: Db, ticketId: TicketId) => db.selectFrom('inputs').selectAll('inputs').where('ticketId', '=', ticketId)
 
-const insertRow = insertionInto('inputs')
+const seqOf = (db: Db, id: TriggerId | null) => db.selectFrom('triggers').select('seq').where('id', '=', id)
+
+type NewRow = Omit<Insertable<Tables['inputs']>, 'triggerSeq'> & { triggerId: TriggerId | null }
+
+const insertRow = compiledOnce((db, { triggerId, ...row }: NewRow) =>
+  db.insertInto('inputs').values({ ...row, triggerSeq: seqOf(db, triggerId) }),
+)
 
 export async function insertInput(
   db: Db,
@@ -30,7 +36,7 @@ export async function insertInput(
 }
 
 const selectOfTrigger = compiledOnce((db, { triggerId }: { triggerId: TriggerId }) =>
-  db.selectFrom('inputs').selectAll().where('triggerId', '=', triggerId),
+  db.selectFrom('inputs').selectAll().where('triggerSeq', '=', seqOf(db, triggerId)),
 )
 
 export async function inputsOfTrigger(db: Db, triggerId: TriggerId): Promise<Input[]> {
@@ -49,7 +55,7 @@ export async function unreadInputs(db: Db, ticketId: TicketId, wake: Wake, limit
 
 /** The Inputs whose Trigger has this primary Thread. */
 export async function inputsFrom(db: Db, ticketId: TicketId, threadId: ThreadId): Promise<Input[]> {
-  const query = of(db, ticketId).innerJoin('triggers', 'triggers.id', 'triggerId').where('threadId', '=', threadId)
+  const query = of(db, ticketId).innerJoin('triggers', 'seq', 'triggerSeq').where('threadId', '=', threadId)
   return (await query.orderBy('inputs.id').execute()).map(inputOf)
 }
 
