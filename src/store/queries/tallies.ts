@@ -29,8 +29,8 @@ const selectUnanswered = compiledOnce((db, { id }: { id: TicketId }) =>
     .innerJoin('triggers', 'triggers.id', 'triggerId')
     .select(['createdAt', 'receivedAt'])
     .where('tickets.id', '=', id)
-    .where(({ not, exists, selectFrom }) =>
-      not(exists(selectFrom('writes').select('seq').where('ticketId', '=', id).where('type', '=', 'message'))),
+    .where((eb) =>
+      eb.not(eb.exists(db.selectFrom('writes').select('seq').where('ticketId', '=', id).where('type', '=', 'message'))),
     ),
 )
 
