@@ -94,7 +94,8 @@ export async function pushed(
   const origin = { ...threadParts(ticket.threadId), title: thread?.title ?? undefined, url: thread?.url ?? undefined }
   const headRepository = ticket.headRepository ?? undefined
   return queueWrite(c, {
-    channel: { threadId: threadIdOf(repository.source, repository.name), address: null },
+    // The pull request may have no Thread yet. An outbox for each branch keeps a failing write from holding up others.
+    channel: { threadId: threadIdOf(repository.source, `${repository.name}@${branch}`), address: null },
     ticketId: ticket.id,
     triggerId: null,
     content: { type: 'pull-request', repository: repository.name, branch, headRepository, head, ...text, origin },

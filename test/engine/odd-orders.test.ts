@@ -140,6 +140,19 @@ inBothWorlds((open) => {
     expect(await w.ticket()).toMatchObject({ state: 'open', ending: null })
   })
 
+  it("does not let a pull request that keeps failing hold up another Ticket's", async () => {
+    const w = await open()
+    const threads = []
+    for (const thread of ['issue-1', 'issue-3']) {
+      await w.send('alice', '@helper fix it', { thread })
+      const { id } = await w.work()
+      await w.engine.clearToPush(id, 'head-1')
+      threads.push((await w.engine.pushed(id, 'head-1', { title: thread, body: '', draft: false })).channel.threadId)
+    }
+    await w.engine.writeDelayed((await w.engine.beginWrite(threads[0])).id, 'It fails.', 60_000)
+    expect(await w.engine.beginWrite(threads[1])).toMatchObject({ content: { title: 'issue-3' } })
+  })
+
   it("invites no reply in a schedule's Channel, where none would reach the Ticket", async () => {
     const w = await open()
     const channel = { source: 'chat', thread: 'room', address: {} }
