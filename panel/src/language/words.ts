@@ -1,4 +1,5 @@
 import { preferences } from '../preferences.ts'
+import { inChinese } from './sentences.ts'
 
 /** English, then Chinese. A phrase with parameters is a function in both. */
 export type Phrase<Form = string> = readonly [en: Form, zh: Form]
@@ -23,5 +24,8 @@ export function words<const Table extends Phrases>(
 export function names<Member extends string>(table: Record<Member, Phrase>): Readonly<Record<Member, string>> {
   return words<Record<Member, Phrase>>(table)
 }
+
+/** Text that the service recorded. Its fixed sentences read in the current language, and anyone else's as they are. */
+export const recorded = (text: string) => (preferences.language === 'zh' ? inChinese(text) : text)
 
 export const plural = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`

@@ -7,8 +7,8 @@ import { Fact, Page, Section } from '../components/page.tsx'
 import { Prose } from '../components/prose.tsx'
 import { formatMoment } from '../language/format.ts'
 import { common, gateRows, strengths } from '../language/terms.ts'
-import { words } from '../language/words.ts'
-import { DecisionBadge, listingOf, reasonOf, TicketLinks, Verdicts } from '../records/decision.tsx'
+import { recorded, words } from '../language/words.ts'
+import { DecisionBadge, listingOf, TicketLinks, Verdicts } from '../records/decision.tsx'
 import { EvaluateButton } from '../records/evaluate-button.tsx'
 import { actorName } from '../records/naming.ts'
 
@@ -39,7 +39,7 @@ export default function Decision({ id }: { id: string }) {
                 <DecisionBadge kind={listingOf(decision)} />
                 <TicketLinks ids={decision.ticketIds} />
               </div>
-              <p className="lead plain">{reasonOf(decision)}</p>
+              <p className="lead plain">{recorded(decision.reason)}</p>
               <dl className="facts">
                 <Fact name={t.thread}>
                   <Link className="link" href={threadPath(decision.threadId)}>

@@ -9,7 +9,7 @@ import { OutsideLink } from '../components/outside-link.tsx'
 import { Fact, Page } from '../components/page.tsx'
 import { formatMoment } from '../language/format.ts'
 import { common, dispositions } from '../language/terms.ts'
-import { words } from '../language/words.ts'
+import { recorded, words } from '../language/words.ts'
 import { TriggerMessage } from '../records/trigger-message.tsx'
 
 const t = words({
@@ -35,7 +35,7 @@ export default function Trigger({ id }: { id: string }) {
               <Notice tone="neutral">
                 <b>{dispositions.filtered}</b>
                 <p>
-                  <CodeText text={trigger.disposition.reason ?? ''} />
+                  <CodeText text={recorded(trigger.disposition.reason ?? '')} />
                 </p>
               </Notice>
             )}

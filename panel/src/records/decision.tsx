@@ -4,14 +4,12 @@ import type { Decision } from '../../../src/api/types.ts'
 import { decisionPath, ticketPath } from '../address.ts'
 import { Badge, type Tone } from '../components/badge.tsx'
 import { Time } from '../components/time.tsx'
-import { decisionKinds, gateRows } from '../language/terms.ts'
-import { words } from '../language/words.ts'
+import { decisionKinds } from '../language/terms.ts'
+import { recorded, words } from '../language/words.ts'
 import { actorName, threadKey } from './naming.ts'
 import './records.css'
 
 const t = words({
-  notAdmitted: [(sender: string) => `Not admitted. ${sender}.`, (sender: string) => `未准入：${sender}。`],
-  plainRequest: ['An explicit request that can only mean new work.', '明确的请求，且只可能是新工作。'],
   matches: ['Matches', '命中'],
   misses: ['Does not match', '未命中'],
 })
@@ -25,12 +23,6 @@ const LOOKS: Record<keyof typeof decisionKinds, { icon: LucideIcon; tone: Tone }
 }
 
 export const listingOf = (decision: Decision) => (decision.wouldAccept ? 'would-accept' : decision.kind)
-
-/** The Gate's commonest reasons are told in the reader's language. Any other is given as it was recorded. */
-export function reasonOf({ kind, evalId, reason, triggers: [first] }: Decision): string {
-  if (kind === 'accept' && !evalId) return t.plainRequest
-  return first && reason.startsWith('Not admitted:') ? t.notAdmitted(gateRows[first.row]) : reason
-}
 
 export function DecisionBadge({ kind }: { kind: keyof typeof decisionKinds }) {
   const { icon: Icon, tone } = LOOKS[kind]
@@ -83,7 +75,7 @@ export function DecisionRow({ decision }: { decision: Decision }) {
             {actorName(first?.actor)} · {threadKey(decision.threadId)}
           </span>
         </div>
-        <p className="muted clamp">{reasonOf(decision)}</p>
+        <p className="muted clamp">{recorded(decision.reason)}</p>
         <Verdicts rules={decision.rules} />
       </div>
       <Time at={decision.at} />

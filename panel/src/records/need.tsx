@@ -2,7 +2,7 @@ import { GitPullRequest } from 'lucide-react'
 import type { WaitingTicket } from '../../../src/api/types.ts'
 import type { Need } from '../../../src/domain/ticket.ts'
 import { OutsideLink } from '../components/outside-link.tsx'
-import { words } from '../language/words.ts'
+import { recorded, words } from '../language/words.ts'
 import { ApproveButton, RetryButton } from './ticket-actions.tsx'
 
 const t = words({
@@ -21,7 +21,8 @@ const t = words({
 
 /** The host's own reasons are told in the reader's language; the agent's words and errors are given as they are. */
 export function attentionText({ kind, text }: WaitingTicket['attentions'][number]): string {
-  return kind === 'question' || kind === 'undelivered' ? text : t[kind]
+  if (kind === 'question') return text
+  return kind === 'undelivered' ? recorded(text) : t[kind]
 }
 
 interface Wanted {

@@ -4,8 +4,8 @@ import { decisionPath } from '../address.ts'
 import { useRead } from '../api/queries.ts'
 import { Badge } from '../components/badge.tsx'
 import { dispositions, gateRows, strengths } from '../language/terms.ts'
-import { words } from '../language/words.ts'
-import { DecisionBadge, listingOf, reasonOf, TicketLinks, Verdicts } from './decision.tsx'
+import { recorded, words } from '../language/words.ts'
+import { DecisionBadge, listingOf, TicketLinks, Verdicts } from './decision.tsx'
 import { EvaluateButton } from './evaluate-button.tsx'
 import { Message, TriggerText } from './message.tsx'
 
@@ -25,7 +25,7 @@ function DecisionSummary({ decision, triggerId }: { decision: Decision; triggerI
           <DecisionBadge kind={listingOf(decision)} />
         </Link>
         <TicketLinks ids={decision.ticketIds} />
-        <span>{reasonOf(decision)}</span>
+        <span>{recorded(decision.reason)}</span>
       </div>
       {admission?.strength && (
         <p className="muted small">
@@ -64,7 +64,7 @@ export function TriggerMessage({ trigger, known }: { trigger: DisposedTrigger; k
           <div key={ticketId} className="line wrap">
             <Badge>{t.handedBack}</Badge>
             <TicketLinks ids={[ticketId]} />
-            {reason}
+            {recorded(reason)}
           </div>
         ))}
         {decisionIds.map((id) => {

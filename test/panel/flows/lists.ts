@@ -47,6 +47,19 @@ describe('lists', () => {
     await expect.poll(writes).toMatchObject([{ state: 'sent', content: { text: 'Wanted' } }])
   })
 
+  test("the service's own sentences are read in Chinese", async () => {
+    const service = await startInbox()
+    await service.send('修复登录页面', { by: 'stranger' })
+    await service.send('修复错别字', { thread: 'typo' })
+    await service.send('停止', { thread: 'typo' })
+    const page = await visit(service, '/decisions', { locale: 'zh-CN' })
+    await expect
+      .poll(textOf(page.locator('.decision-row p')))
+      .toBe('停止命令。\n明确的请求，且只可能是新工作。\n未准入：列表外的人提及了智能体。')
+    await page.locator('a.id').first().click()
+    await expect.poll(textOf(page.locator('.timeline'))).toContain('授权已撤回 停止命令。')
+  })
+
   test('search finds words, Chinese, an id and a pasted link', async () => {
     const service = await startInbox()
     await service.send('Speed up the 100% slow importer')

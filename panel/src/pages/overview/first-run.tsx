@@ -2,7 +2,7 @@ import { CircleDashed } from 'lucide-react'
 import type { Status } from '../../../../src/api/types.ts'
 import { CodeText } from '../../components/code-text.tsx'
 import { Section } from '../../components/page.tsx'
-import { names, words } from '../../language/words.ts'
+import { names, recorded, words } from '../../language/words.ts'
 
 const t = words({
   title: ['Finish setting up', '完成设置'],
@@ -26,7 +26,7 @@ export function FirstRun({ missing }: Pick<Status, 'missing'>) {
             <div className="grow">
               <p className="strong">{steps[key]}</p>
               <p className="muted">
-                <CodeText text={fix} />
+                <CodeText text={recorded(fix)} />
               </p>
             </div>
           </li>

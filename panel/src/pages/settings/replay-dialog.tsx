@@ -7,7 +7,7 @@ import { Badge } from '../../components/badge.tsx'
 import { Button } from '../../components/button.tsx'
 import { Dialog } from '../../components/dialog.tsx'
 import { ErrorNotice, Notice } from '../../components/notice.tsx'
-import { plural, words } from '../../language/words.ts'
+import { plural, recorded, words } from '../../language/words.ts'
 import { DecisionBadge, Verdicts } from '../../records/decision.tsx'
 import { actorName, threadKey } from '../../records/naming.ts'
 
@@ -82,7 +82,7 @@ export function ReplayDialog({ policy, onClose }: { policy: Settings['policy']; 
       </p>
       {data?.unsettled[0] && (
         <Notice tone="amber" action={<Button onClick={() => setModelRuns(modelRuns + 1)}>{t.askModel}</Button>}>
-          {t.unsettled(data.unsettled.length)} {modelRuns > 0 && data.unsettled[0].reason}
+          {t.unsettled(data.unsettled.length)} {modelRuns > 0 && recorded(data.unsettled[0].reason)}
         </Notice>
       )}
       {data?.differences[0] && (
@@ -92,7 +92,7 @@ export function ReplayDialog({ policy, onClose }: { policy: Settings['policy']; 
               <div className="stack tight difference">
                 <p className="strong clip">{trigger.excerpt}</p>
                 <p className="muted">
-                  {actorName(trigger.sender)} · {threadKey(threadId)} · {reason}
+                  {actorName(trigger.sender)} · {threadKey(threadId)} · {recorded(reason)}
                 </p>
                 <Verdicts rules={rules} />
               </div>

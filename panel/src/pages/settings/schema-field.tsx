@@ -3,7 +3,7 @@ import type { ComponentProps, ReactNode } from 'react'
 import { IconButton } from '../../components/button.tsx'
 import { CodeText } from '../../components/code-text.tsx'
 import { Checkbox, Field } from '../../components/field.tsx'
-import { words } from '../../language/words.ts'
+import { recorded, words } from '../../language/words.ts'
 import { AddKey } from './add-key.tsx'
 import { ValueInput } from './value-input.tsx'
 
@@ -43,13 +43,14 @@ function Select({ choices, ...select }: ComponentProps<'select'> & { choices: st
 /** A Source kind describes its own settings, so the panel knows none of them by name. */
 export function SchemaField(props: Props) {
   const { name, schema, value, onChange } = props
+  const hint = schema.description && recorded(schema.description)
   const group = (children: ReactNode) => (
     <div className="field" role="group" aria-label={name}>
       <span className="strong">{name}</span>
       {children}
-      {schema.description && (
+      {hint && (
         <p className="muted small">
-          <CodeText text={schema.description} />
+          <CodeText text={hint} />
         </p>
       )}
     </div>
@@ -65,7 +66,7 @@ export function SchemaField(props: Props) {
     return group(<ChoiceByKey {...props} choices={schema.additionalProperties.enum} />)
   const text = typeof value === 'string' ? value : ''
   return (
-    <Field label={name} hint={schema.description}>
+    <Field label={name} hint={hint}>
       {(control) => {
         if (schema.enum)
           return (

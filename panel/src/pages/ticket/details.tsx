@@ -8,7 +8,7 @@ import { Fact, Section } from '../../components/page.tsx'
 import { Time } from '../../components/time.tsx'
 import { formatCost, formatCount, formatDuration } from '../../language/format.ts'
 import { assignmentStates, common, roles, strengths } from '../../language/terms.ts'
-import { words } from '../../language/words.ts'
+import { recorded, words } from '../../language/words.ts'
 import { pullRequestName, threadKey } from '../../records/naming.ts'
 
 const t = words({
@@ -83,7 +83,7 @@ export function Details({ ticket }: { ticket: TicketDetail }) {
       <Section title={t.assignments}>
         <ul className="stack tight">
           {ticket.assignments.map(({ id, state, node, createdAt, startedAt, endedAt, cause }) => (
-            <li key={id} className="line" title={[node, cause].filter(Boolean).join(' · ')}>
+            <li key={id} className="line" title={[node, cause && recorded(cause)].filter(Boolean).join(' · ')}>
               <span className="toned" data-tone={state === 'running' ? 'accent' : undefined}>
                 {assignmentStates[state]}
               </span>

@@ -4,7 +4,7 @@ import type { TimelineEntry } from '../../../../src/api/types.ts'
 import { threadPath, triggerPath } from '../../address.ts'
 import { CodeText } from '../../components/code-text.tsx'
 import { outcomes, reports } from '../../language/terms.ts'
-import { words } from '../../language/words.ts'
+import { recorded, words } from '../../language/words.ts'
 import { threadKey } from '../../records/naming.ts'
 import { LOOKS } from '../../records/ticket-state.tsx'
 import type { EventLook } from './event.tsx'
@@ -76,7 +76,7 @@ export function lookOf(
           <Link className="link" href={threadPath(threadId)}>
             {threadKey(threadId)}
           </Link>{' '}
-          {reason}
+          {reason && recorded(reason)}
         </>
       )
       return { icon: type === 'dropped' ? Link2Off : Link2, title: t[type], detail }
@@ -95,7 +95,7 @@ export function lookOf(
       return { ...LOOKS[happening.outcome], title: outcomes[happening.outcome] }
     case 'withdrawn':
     case 'revoked':
-      return { icon: ShieldOff, title: t[happening.type], detail: happening.reason }
+      return { icon: ShieldOff, title: t[happening.type], detail: recorded(happening.reason) }
     case 'resumed':
     case 'retried':
     case 'approved':

@@ -6,7 +6,7 @@ import { OutsideLink } from '../../components/outside-link.tsx'
 import { Prose } from '../../components/prose.tsx'
 import { formatDuration } from '../../language/format.ts'
 import { common, needs } from '../../language/terms.ts'
-import { words } from '../../language/words.ts'
+import { recorded, words } from '../../language/words.ts'
 import { Message, TriggerText, WriteState } from '../../records/message.tsx'
 import { attentionText } from '../../records/need.tsx'
 import { needLook } from '../../records/ticket-state.tsx'
@@ -92,7 +92,7 @@ function InputEntry({ input: { content, state, founding, stranger }, at }: Of<'i
         </Message>
       )
     case 'policy':
-      return <Event icon={Scale} title={t.policy} detail={content.text} at={at} />
+      return <Event icon={Scale} title={t.policy} detail={content.text.split('\n').map(recorded).join('\n')} at={at} />
     case 'note':
       // The history has a line of its own for these two.
       if (content.note === 'retried' || content.note === 'resumed') return null
