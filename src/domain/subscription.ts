@@ -6,7 +6,7 @@ import { type Channel, isPersonsMessage, type Trigger } from './trigger.ts'
 export interface Subscription {
   threadId: ThreadId
   ticketId: TicketId
-  /** `origin`: it started there. `bound`: its pull request. `context`: it only watches. */
+  /** `origin`: it started there. `bound`: its pull request, or where its question began a Thread. `context`: it only watches. */
   role: 'origin' | 'bound' | 'attached' | 'context'
   /** Where the Ticket speaks on that Thread. */
   channel: Channel | null

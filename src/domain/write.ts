@@ -27,7 +27,7 @@ export type WriteContent =
 export interface WriteResult {
   externalId?: string
   url?: string
-  /** A Thread that the write made or found (a pull request), to be bound to the Ticket. */
+  /** A Thread that the write made or found: a pull request, or the conversation that a message began. */
   thread?: ThreadRef
   /** The Channel address of that Thread. */
   address?: Json

@@ -54,8 +54,12 @@ export async function unfollow(c: Command, id: AssignmentId, threadId: ThreadId,
   const { ticket } = await c.running(id)
   const subscription = (await subscriptionsOf(c.db, ticket.id)).find((each) => each.threadId === threadId)
   if (!subscription) throw new Refusal('not_found', `This Ticket does not subscribe to ${threadId}`)
-  if (subscription.role === 'origin' || ticket.pullRequests.some((each) => each.threadId === threadId)) {
-    throw new Refusal('forbidden', 'A Ticket keeps the Thread it started from and those of its pull requests')
+  const { role } = subscription
+  if (role === 'origin' || role === 'bound' || ticket.pullRequests.some((each) => each.threadId === threadId)) {
+    throw new Refusal(
+      'forbidden',
+      'A Ticket keeps the Thread it started from and those of its pull requests and questions',
+    )
   }
   await drop(c, ticket, subscription, reason)
   for (const input of await inputsFrom(c.db, ticket.id, threadId)) {

@@ -163,6 +163,43 @@ inBothWorlds((open) => {
     expect(await w.messages()).toEqual([expect.stringMatching(/^room: .*whoever runs me/)])
   })
 
+  describe("the conversation that a schedule's message starts in its Channel", () => {
+    async function reported(w, more) {
+      const channel = { source: 'chat', thread: 'room', address: {} }
+      await w.send(null, 'Tidy up.', { signal: { type: 'instruction' }, channel })
+      await w.finish(await w.work(), 'blocked', more)
+      const [{ id }] = (await w.writes()).filter(({ content }) => content.type === 'message')
+      return () => w.engine.writeSent(id, { thread: { key: 'chat-1' }, address: 'there' })
+    }
+
+    it("is the Ticket's own if it asked a question, which a listed person answers there", async () => {
+      const w = await open()
+      const sent = await reported(w, { question: 'Which folder?' })
+      await sent()
+      await w.send('mallory', 'All of them', CHAT)
+      expect(await w.ticket()).toMatchObject({ needs: 'question' })
+      await w.send('alice', 'Only docs', CHAT)
+      const turn = await w.work()
+      expect([turn.texts, await w.attentions(turn.ticketId)]).toEqual([['All of them', 'Only docs'], []])
+      await expect(w.engine.unfollow(turn.id, threadNamed('chat-1'), 'Noise.')).rejects.toThrow('A Ticket keeps')
+    })
+
+    it('gives the Ticket an answer that came before the write was recorded', async () => {
+      const w = await open()
+      const sent = await reported(w, { question: 'Which folder?' })
+      await w.send('alice', '@helper only docs', CHAT)
+      await sent()
+      expect(await w.ticket()).toMatchObject({ stage: 'queued' })
+    })
+
+    it('is not its own otherwise', async () => {
+      const w = await open()
+      const sent = await reported(w, {})
+      await sent()
+      expect(await w.disposition(await w.send('alice', '@helper why?', CHAT))).toMatchObject({ ticketIds: [] })
+    })
+  })
+
   it('gives a short reply to the listed person, whoever else the answer cites', async () => {
     const w = await open({ rules: [TYPOS], cells: { unlistedUnaddressed: 'inferred' } })
     const triggers = [await w.send('alice', '@helper hello', CHAT), await w.send('mallory', 'hi all', CHAT)]

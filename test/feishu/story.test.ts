@@ -161,3 +161,18 @@ test("a schedule's result goes to its chat", async () => {
     .poll(() => feishu.sent()[0])
     .toMatchObject({ text: expect.stringContaining('Two are old.'), chat: { id: 'oc_team' } })
 })
+
+test("a schedule's question is answered by a reply in its chat", async () => {
+  const { feishu, team, alice, start, said } = await serveTeam({
+    sources: { weekly: { kind: 'schedule', cron: '* * * * * *', instruction: 'Bump Node', channel: 'feishu:oc_team' } },
+    judge: () => ignore(),
+    worker: scenes([
+      { when: 'To 24', steps: [ready('Bumped to 24.')] },
+      { when: 'Bump Node', steps: [call('report', { status: 'waiting', summary: 'Unsure.', question: 'How far?' })] },
+    ]),
+  })
+  await start()
+  await expect.poll(() => said()[0]).toContain('How far?')
+  team.reply(alice, feishu.sent()[0], 'To 24')
+  await expect.poll(said).toContainEqual(expect.stringContaining('Bumped to 24.'))
+})

@@ -70,7 +70,8 @@ async function say(
     const topic = { chat: to.chat, thread: outgoing.thread, readAt: outgoing.createdAt, at: host.now() }
     await positions.set('topic', first.topic, topic)
   }
-  return { externalId: first?.id }
+  if (to.message || !first) return { externalId: first?.id }
+  return { externalId: first.id, thread: { key: first.id }, address: { ...to, message: first.id } }
 }
 
 /** The agent's messages wherever `send` could have put one. Without the right to read, none: a repeat beats a loss. */

@@ -1,4 +1,4 @@
-import type { TicketId } from '../../domain/ids.ts'
+import type { ThreadId, TicketId } from '../../domain/ids.ts'
 import type { Attention } from '../../domain/ticket.ts'
 import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
@@ -21,4 +21,8 @@ export async function openAttentions(db: Db, ticketId: TicketId): Promise<Attent
 
 export async function markCleared(db: Db, id: number, clearedAt: number): Promise<void> {
   await db.updateTable('attentions').set({ clearedAt }).where('id', '=', id).execute()
+}
+
+export async function moveAttention(db: Db, id: number, threadId: ThreadId): Promise<void> {
+  await db.updateTable('attentions').set({ threadId }).where('id', '=', id).execute()
 }
