@@ -45,3 +45,51 @@ test('a transferred issue is out of reach, even under the same number, and a wri
   const write = rig.outgoing(issue.key, { type: 'message', text: 'Done' })
   await expect(rig.source.write(write)).rejects.toBeInstanceOf(WriteRejected)
 })
+
+test.each(DELIVERIES)('by %s, a named repository is heard after a rename and after a transfer', async (delivery) => {
+  const rig = await startRig(delivery)
+  const issue = rig.repository.openIssue('alice', { title: 'Bug' })
+  for (const name of ['acme/gadgets', 'globex/gadgets']) {
+    rig.repository.rename(name)
+    issue.comment('alice', `@helper now in ${name}`)
+    expect(await rig.trigger(name)).toMatchObject({
+      threads: [{ key: 'acme/widgets#1' }],
+      reception: { place: REPOSITORY },
+    })
+  }
+})
+
+test('a renamed repository is no longer heard once another has taken the configured name', async () => {
+  const rig = await startRig('webhook')
+  rig.repository.rename('acme/attic')
+  rig.repository.openIssue('alice', { title: '@helper one' })
+  await rig.trigger('one')
+  const successor = rig.github.createRepository(REPOSITORY)
+  rig.repository.openIssue('alice', { title: '@helper two' })
+  successor.openIssue('alice', { title: 'Bug' }).comment('alice', '@helper three')
+  await rig.trigger('three')
+  expect(rig.texts).toHaveLength(2)
+})
+
+test('a named repository that moves under an `owner/*` is heard once', async () => {
+  const rig = await createRig('polling', { repositories: [REPOSITORY, 'globex/*'] })
+  rig.repository.rename('globex/widgets')
+  expect(await rig.source.repository!.names()).toEqual([REPOSITORY])
+})
+
+test.each(DELIVERIES)('by %s, a Ticket goes on hearing after the new name is configured', async (delivery) => {
+  const rig = await startRig(delivery)
+  const pull = rig.openPull('alice', { body: '@helper fix it' })
+  const { reception } = await rig.trigger('fix it')
+  rig.host.subscribe(pull.key)
+  await rig.stop()
+  rig.repository.rename('globex/gadgets')
+  rig.options.repositories = ['globex/gadgets']
+  await rig.start()
+  pull.comment('alice', 'Still there?')
+  expect((await rig.trigger('Still there')).threads[0].key).toBe('acme/widgets#1')
+  pull.ci({ name: 'test', result: 'failure' })
+  expect((await rig.trigger('CI failed')).threads[0].key).toBe('acme/widgets#1')
+  expect(rig.source.listens(reception, true)).toBe(true)
+  expect(rig.texts).toHaveLength(3)
+})

@@ -3,7 +3,7 @@ import type { CiResults } from './ci/results.ts'
 import type { Connection } from './connection.ts'
 import { fireConditions } from './intake/conditions.ts'
 import type { Intake } from './intake/intake.ts'
-import { type Conversation, keyOf, parseKey, sameName } from './names.ts'
+import { type Conversation, parseKey, sameName } from './names.ts'
 import { BranchWatch, ThreadWatch, type Watching } from './polling/head-watch.ts'
 import { watchNotifications } from './polling/notifications.ts'
 import { RepositoryWatch } from './polling/repository-watch.ts'
@@ -16,7 +16,7 @@ const LONGEST_CHORE_MS = 5 * 60_000
 export class Poller {
   readonly #watching: Watching
   readonly #schedule: Schedule
-  readonly #threads = new Map<string, { watch: ThreadWatch; repository: string }>()
+  readonly #threads = new Map<string, { watch: ThreadWatch; conversation: Conversation }>()
   #started = false
 
   constructor(connection: Connection, intake: Intake, ci: CiResults) {
@@ -51,15 +51,25 @@ export class Poller {
   }
 
   /** A push to a pull request, or its reopening, shows as a change of its conversation. */
-  conversationChanged(conversation: Conversation): void {
-    this.#schedule.wake('thread', keyOf(conversation))
+  conversationChanged({ repository, number }: Conversation): void {
+    for (const [key, { conversation }] of this.#threadsIn(repository)) {
+      if (conversation.number === number) this.#schedule.wake('thread', key)
+    }
   }
 
   /** CI reported on a commit. Without one, a branch moved, which may have made conflicts. */
   commitChanged(repository: string, sha?: string): void {
     this.#schedule.wake('branch', repository)
-    const threads = [...this.#threads].filter(([, thread]) => sameName(thread.repository, repository))
-    for (const [key, { watch }] of threads) if (!sha || watch.head === sha) this.#schedule.wake('thread', key)
+    for (const [key, { watch }] of this.#threadsIn(repository)) {
+      if (!sha || watch.head === sha) this.#schedule.wake('thread', key)
+    }
+  }
+
+  #threadsIn(repository: string) {
+    const { repositories } = this.#watching.connection
+    return [...this.#threads].filter(([, { conversation }]) =>
+      sameName(repositories.presentName(conversation.repository), repositories.presentName(repository)),
+    )
   }
 
   async #followRepositories(): Promise<void> {
@@ -87,9 +97,9 @@ export class Poller {
     for (const key of this.#threads.keys()) if (!keys.has(key)) this.#threads.delete(key)
     for (const { key, since } of open.filter((thread) => !this.#threads.has(thread.key))) {
       const place = parseKey(key)
-      const repository = place && !place.root && repositories.find(place.repository)
-      if (!repository) continue
-      this.#threads.set(key, { repository, watch: new ThreadWatch(this.#watching, { ...place, repository }, since) })
+      if (!place || place.root || !repositories.find(repositories.presentName(place.repository))) continue
+      const conversation = { ...place, repository: repositories.find(place.repository) ?? place.repository }
+      this.#threads.set(key, { conversation, watch: new ThreadWatch(this.#watching, conversation, since) })
     }
     const added = this.#schedule.keep('thread', [...this.#threads.keys()], (key) => this.#threads.get(key)!.watch)
     if (this.#started) for (const key of added) this.#schedule.wake('thread', key)

@@ -1,6 +1,8 @@
 import { z } from 'zod'
+import { Fault } from '../../domain/problem.ts'
 import type { Api } from './api/client.ts'
-import { repository } from './api/shapes.ts'
+import { isDenial } from './api/errors.ts'
+import { type Identity, repository } from './api/shapes.ts'
 import { ownerOf, sameName } from './names.ts'
 import type { Options } from './options.ts'
 
@@ -13,7 +15,11 @@ export class Repositories {
   readonly #api: Api
   readonly #named: string[]
   readonly #owners: string[]
+  /** What each name in the configuration leads to, once that was needed. Nothing for one that is out of sight. */
+  readonly #behind = new Map<string, Identity | undefined>()
   #discovered?: string[]
+  /** By a repository's former name, the one that it is listened to under. Both in lower case. */
+  renamed = new Map<string, string>()
 
   constructor(options: Options, api: Api) {
     this.#options = options
@@ -29,7 +35,36 @@ export class Repositories {
 
   /** As `find`, but nothing for a repository that came under `owner/*` since the last listing. */
   known(name: string): string | undefined {
-    return [...this.#named, ...(this.#discovered ?? [])].find((candidate) => sameName(candidate, name))
+    return (
+      this.#named.find((candidate) => sameName(candidate, name)) ??
+      this.#named.find((candidate) => sameName(this.#behind.get(candidate)?.full_name, name)) ??
+      this.#discovered?.find((candidate) => sameName(candidate, name))
+    )
+  }
+
+  /** As `find`, for a name that GitHub gives. A repository keeps its configured name for as long as that leads to it. */
+  async recognise({ id, full_name }: Identity): Promise<string | undefined> {
+    if (this.#named.some((name) => sameName(name, full_name))) return this.find(full_name)
+    for (const name of this.#named) {
+      const last = this.#behind.get(name)
+      if (!this.#behind.has(name) || last?.id === id || sameName(last?.full_name, full_name)) {
+        this.#behind.set(name, await this.lookUp(name))
+      }
+    }
+    return this.find(full_name)
+  }
+
+  /** For a name that a Thread or a Mandate holds. */
+  presentName(name: string): string {
+    return this.renamed.get(name.toLowerCase()) ?? name
+  }
+
+  /** Follows GitHub's redirect. Nothing where the account has no access, or the App no installation. */
+  lookUp(name: string): Promise<Identity | undefined> {
+    return this.#api.get(`/repos/${name}`, repository).catch((error: unknown) => {
+      if (error instanceof Fault && !isDenial(error, 401)) return undefined
+      throw error
+    })
   }
 
   async names(): Promise<string[]> {
@@ -44,7 +79,10 @@ export class Repositories {
         ? await this.#api.list('/installation/repositories?per_page=100', ofInstallation, { owner })
         : await this.#api.list('/user/repos?per_page=100', ofAccount)
       const live = visible.filter(({ full_name, archived }) => !archived && ownerOf(full_name) === owner)
-      found.push(...live.map(({ full_name }) => full_name))
+      for (const each of live) {
+        const name = await this.recognise(each)
+        found.push(name && this.#named.includes(name) ? name : each.full_name)
+      }
     }
     return (this.#discovered = found)
   }

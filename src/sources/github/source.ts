@@ -30,7 +30,8 @@ function create(options: Options, host: SourceHost): Source {
     listens({ place = '', scope, everything }, addressed) {
       const received =
         options.receive.some((name) => name === scope) || (scope === 'issues' && options.conditions.length > 0)
-      return repositories.find(place) !== undefined && (addressed || !everything || received)
+      const covered = repositories.find(repositories.presentName(place)) !== undefined
+      return covered && (addressed || !everything || received)
     },
     async run(signal) {
       poller = new Poller(connection, intake, ci)

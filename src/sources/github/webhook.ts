@@ -7,15 +7,14 @@ import type { Intake } from './intake/intake.ts'
 import { eventIds } from './names.ts'
 import type { Poller } from './poll.ts'
 
-const repository = z.object({ full_name: z.string() })
-const about = z.object({ repository, action: z.string().optional() })
+const about = z.object({ repository: shapes.identity, action: z.string().optional() })
 const numbered = z.object({ number: z.int() })
 const sha = z.string()
 
 const ofPull = about.extend({ pull_request: numbered }).transform((p) => ({ ...p, number: p.pull_request.number }))
 
 interface Delivery {
-  repository: { full_name: string }
+  repository: shapes.Identity
   action?: string
   /** Of the conversation to read. */
   number?: number
@@ -73,9 +72,9 @@ export async function receiveWebhook(
 
   const parsed = schema.safeParse(payloadOf(body))
   if (!parsed.success) return refuse(400, 'invalid', `Not a payload of ${event}: ${z.prettifyError(parsed.error)}`)
-  const name = repositories.find(parsed.data.repository.full_name)
-  if (!name) return answer(202, "Ignored: the repository is not among this Source's `repositories`")
   try {
+    const name = await repositories.recognise(parsed.data.repository)
+    if (!name) return answer(202, "Ignored: the repository is not among this Source's `repositories`")
     await deliver(parsed.data, name, intake, poller)
     return answer(202, 'Received')
   } catch (error) {

@@ -31,7 +31,7 @@ export class Repository {
   readonly id: number
   name: string
   readonly formerNames: string[] = []
-  readonly owner: User
+  owner: User
   readonly defaultBranch: string
   readonly writers: Set<User>
   readonly conversations: Conversation[] = []
@@ -107,10 +107,11 @@ export class Repository {
     this.branchesChanged(this.world.user(author))
   }
 
-  /** The old name goes on answering, as it does for a client that follows GitHub's redirect. */
+  /** Or transfers. The old name goes on answering, as it does for a client that follows GitHub's redirect. */
   rename(name: string): void {
     this.formerNames.push(this.name)
     this.name = name
+    this.owner = this.world.user(name.slice(0, name.indexOf('/')))
   }
 
   fork(owner: string): Repository {

@@ -47,8 +47,10 @@ const issueEvent = z.object({
   rename: z.object({ from: z.string(), to: z.string() }).nullish(),
 })
 
-export const repository = z.object({
-  full_name: z.string(),
+/** The id outlasts a rename and a transfer. */
+export const identity = z.object({ id: z.number(), full_name: z.string() })
+
+export const repository = identity.extend({
   clone_url: z.string(),
   default_branch: z.string(),
   archived: z.boolean().default(false),
@@ -80,6 +82,7 @@ export const issues = z.array(issue)
 export const issueEvents = z.array(issueEvent)
 
 export type User = z.infer<typeof user>
+export type Identity = z.infer<typeof identity>
 export type Text = z.infer<typeof text>
 export type Comment = z.infer<typeof comment>
 export type Issue = z.infer<typeof issue>

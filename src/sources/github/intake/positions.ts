@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import type { Json } from '../../../domain/trigger.ts'
-import { tolerate } from '../api/errors.ts'
-import * as shapes from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
+import { sameName } from '../names.ts'
 
 const MINUTE = 60_000
 /** GitHub's lists may show a change late. What is read twice is told by its id. */
@@ -45,16 +44,13 @@ export class Positions {
     return turn
   }
 
-  /** By any of a repository's names: the present one, and those that it had under `owner/*` and no other has taken. */
+  /** By any of a repository's names: the present one, and those that it was listened to under and no other has taken. */
   async namesOf(repository: string): Promise<{ present: string; former: string[] }> {
-    const { host, repositories } = this.#connection
+    const { repositories } = this.#connection
     await (repositories.known(repository) ? this.#covering : this.cover())
-    const renamed = await host.positions(RENAMED)
-    const present = z
-      .string()
-      .default(repository)
-      .parse(renamed[RENAMED + repository.toLowerCase()])
-    return { present: repositories.known(present) ?? present, former: formerNames(renamed, present) }
+    await this.#recallRenames()
+    const present = repositories.presentName(repository)
+    return { present: repositories.known(present) ?? present, former: this.#formerNames(present) }
   }
 
   async #cover(): Promise<string[]> {
@@ -63,21 +59,23 @@ export class Positions {
     const names = await repositories.names()
     const covered = new Set(names.map(keyOf))
     const held = await host.positions(PREFIX)
+    await this.#recallRenames()
     const changes: Record<string, Json> = {}
     for (const name of names.filter((candidate) => !(keyOf(candidate) in held))) {
       Object.assign(changes, { [keyOf(name)]: this.#present(), [RENAMED + name.toLowerCase()]: null })
     }
     for (const [key, reached] of Object.entries(held).filter(([key]) => !covered.has(key))) {
       const name = key.slice(PREFIX.length)
-      const present = repositories.find(name) && (await this.#renamedTo(name))
+      const present = await this.#renamedTo(name)
       if (present || !repositories.find(name)) changes[key] = null
       if (!present) continue
       if (!(keyOf(present) in held)) changes[keyOf(present)] = reached
-      for (const former of [name, ...formerNames(await host.positions(RENAMED), name)]) {
+      for (const former of [name, ...this.#formerNames(name)]) {
         if (former !== present) changes[RENAMED + former] = present
       }
     }
     if (Object.keys(changes).length > 0) await host.receive([], changes)
+    await this.#recallRenames()
     return names
   }
 
@@ -99,10 +97,23 @@ export class Positions {
 
   async #renamedTo(name: string): Promise<string | undefined> {
     if (this.#notRenamed.has(name)) return undefined
-    const found = await this.#connection.api.get(`/repos/${name}`, shapes.repository).catch(tolerate(403, 404, 451))
+    const found = await this.#connection.repositories.lookUp(name)
     const present = found?.full_name.toLowerCase() ?? name
     if (present === name) this.#notRenamed.add(name)
     return present === name ? undefined : present
+  }
+
+  /** From the store, as another node may have noticed them. */
+  async #recallRenames(): Promise<void> {
+    const { host, repositories } = this.#connection
+    const held = Object.entries(await host.positions(RENAMED))
+    repositories.renamed = new Map(held.map(([key, name]) => [key.slice(RENAMED.length), z.string().parse(name)]))
+  }
+
+  #formerNames(present: string): string[] {
+    return [...this.#connection.repositories.renamed].flatMap(([former, name]) =>
+      sameName(name, present) ? former : [],
+    )
   }
 
   async #read(repository: string): Promise<Position> {
@@ -114,10 +125,4 @@ export class Positions {
     const start = wholeSecond(this.#connection.api.now() - age)
     return { start, cursor: start }
   }
-}
-
-function formerNames(renamed: Record<string, Json>, present: string): string[] {
-  return Object.entries(renamed).flatMap(([key, name]) =>
-    name === present.toLowerCase() ? key.slice(RENAMED.length) : [],
-  )
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { FilteredEvent } from '../../contract.ts'
 import { tolerate } from '../api/errors.ts'
-import { time } from '../api/shapes.ts'
+import { identity, time } from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
 import { eventIds } from '../names.ts'
 import type { Task } from './schedule.ts'
@@ -10,7 +10,7 @@ const notifications = z.array(
   z.object({
     updated_at: time,
     subject: z.object({ url: z.string().nullish() }),
-    repository: z.object({ full_name: z.string() }),
+    repository: identity,
   }),
 )
 
@@ -38,7 +38,8 @@ export function watchNotifications(connection: Connection, look: (repository: st
       for (const { repository, subject } of fresh) {
         const name = repository.full_name
         const number = Number(/\/(?:issues|pulls)\/(\d+)$/.exec(subject.url ?? '')?.[1])
-        if (repositories.find(name)) look(name)
+        const listened = await repositories.recognise(repository)
+        if (listened) look(listened)
         else if (number) {
           const id = eventIds.notification({ repository: name, number })
           elsewhere.push({ id, filtered: `${name} is not among this Source's \`repositories\`` })
