@@ -12,7 +12,7 @@ const GOLDEN = 0.618034
 
 /**
  * Polling alone against the stand-in, with a host in memory. Each open Ticket has a pull request whose CI has passed.
- * Delays are taken with the default settings, straight after a restart, while everything else is being read anew.
+ * Delays are taken with the default settings, straight after a restart, while everything else is being asked for again.
  */
 async function measureGitHubPolling({
   repositories = 200,
@@ -22,7 +22,8 @@ async function measureGitHubPolling({
   latencyMs = 150,
 } = {}) {
   const github = await startGitHub()
-  const host = new MemoryHost({ secrets: { GITHUB_TOKEN: github.token } })
+  const secrets = { GITHUB_TOKEN: github.token }
+  const host = new MemoryHost({ secrets })
   const all = populate(github, host, repositories, tickets)
   const options = { repositories: ['acme/*'], apiUrl: github.apiUrl }
   try {
@@ -31,7 +32,10 @@ async function measureGitHubPolling({
     const watched = repositories + tickets
     await pollRounds(github, host, hurried, watched, 1)
     const [before, warm, idle] = await pollRounds(github, host, hurried, watched, 2)
+    secrets.GITHUB_TOKEN = github.accounts.classicToken('helper')
+    const [old, renewed] = await pollRounds(github, host, hurried, watched, 1)
     const quota = {
+      chargedByNewToken: renewed!.charged - old!.charged,
       chargedByRestart: warm!.charged - before!.charged,
       idleRequests: idle!.requests - warm!.requests,
       idleCharged: idle!.charged + idle!.graphql - warm!.charged - warm!.graphql,
@@ -123,16 +127,16 @@ export default async function run(): Promise<Row[]> {
     unit: 'ms',
     figure,
   })
+  const used = (by: string, figure: number): Row => ({ what: `Quota used by ${by}`, unit: 'requests', figure })
   return [
     delay('mean, 1 repository', small.meanDelayMs),
     delay(`mean, ${size}`, large.meanDelayMs),
     delay(`longest, ${size}`, large.longestDelayMs),
     { what: `Requests to GitHub, ${size}`, unit: '/min', figure: large.requestsPerMinute },
-    { what: `Quota used by a restart, ${size}`, unit: 'requests', figure: large.chargedByRestart },
-    {
-      what: `Quota used by an idle round of ${large.idleRequests} requests`,
-      unit: 'requests',
-      figure: large.idleCharged,
-    },
+    used('a restart, 1 repository', small.chargedByRestart),
+    used(`a restart, ${size}`, large.chargedByRestart),
+    used('a new token, 1 repository', small.chargedByNewToken),
+    used(`a new token, ${size}`, large.chargedByNewToken),
+    used(`an idle round of ${large.idleRequests} requests`, large.idleCharged),
   ]
 }

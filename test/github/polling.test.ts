@@ -21,6 +21,53 @@ test('50 open pull requests and nothing happening cost no quota', async () => {
   expect(rig.github.traffic.counts.charged).toBe(charged)
 })
 
+test('a restart asks again for what it knew at no charge, finds what changed, and has stored no text', async () => {
+  const rig = await createRig()
+  rig.github.advance(-HOUR)
+  const pull = rig.openPull('helper', { body: 'Private words' })
+  pull.review('alice', { body: 'Private words' })
+  pull.ci({ name: 'test', result: 'success' })
+  rig.github.advance(HOUR)
+  rig.host.subscribe(pull.key)
+  const run = async () => {
+    await rig.start()
+    await Promise.all([rig.asked(/\/status\?/, 2), rig.asked(/\/pulls\?/, 2)])
+    await rig.stop()
+  }
+  await run()
+  const charged: string[] = []
+  rig.github.traffic.on('exchange', ({ path, status }) => status !== 304 && charged.push(path))
+  await run()
+  expect(charged.filter((path) => path.startsWith('/repos/'))).toEqual([])
+  expect(JSON.stringify(await rig.host.positions(''))).not.toContain('Private words')
+
+  pull.ci({ name: 'test', result: 'failure' })
+  pull.comment('alice', 'While you were out')
+  await rig.start()
+  await Promise.all([rig.trigger('CI failed'), rig.trigger('you were out')])
+})
+
+test("an edited review summary is found on a Ticket's pull request, however far the repository was read", async () => {
+  const rig = await startRig()
+  const pull = rig.openPull('helper')
+  rig.host.subscribe(pull.key)
+  const review = pull.review('alice', { body: 'Rename it' })
+  await rig.trigger('Rename it')
+  rig.advance(HOUR)
+  await rig.asked(/\/pulls\?/, 3)
+  await rig.stop()
+  rig.github.traffic.fail({ match: /\/reviews/, status: 502, times: Infinity })
+  review.edit('alice', 'Delete it')
+  rig.advance(HOUR)
+  await rig.start()
+  await rig.asked(/\/pulls\?/, 2)
+  rig.github.traffic.heal()
+  expect(await rig.trigger('Delete it')).toMatchObject({ kind: 'edit', actor: { name: 'alice' } })
+  review.edit('alice', 'Keep it')
+  await rig.trigger('Keep it')
+  expect(rig.texts).toHaveLength(3)
+})
+
 test("a day's downtime is caught up, across pages, past a conversation that fails", async () => {
   const rig = await startRig()
   const pull = rig.openPull('helper')

@@ -1,3 +1,4 @@
+import { messageOf } from '../../domain/problem.ts'
 import { outOfEarshot } from './account.ts'
 import type { CiResults } from './ci/results.ts'
 import type { Connection } from './connection.ts'
@@ -5,6 +6,7 @@ import { fireConditions } from './intake/conditions.ts'
 import type { Intake } from './intake/intake.ts'
 import { type Conversation, parseKey, sameName } from './names.ts'
 import { BranchWatch, ThreadWatch, type Watching } from './polling/head-watch.ts'
+import { KeptAnswers } from './polling/kept-answers.ts'
 import { watchNotifications } from './polling/notifications.ts'
 import { RepositoryWatch } from './polling/repository-watch.ts'
 import { Schedule, type Task } from './polling/schedule.ts'
@@ -28,6 +30,8 @@ export class Poller {
   async run(signal: AbortSignal): Promise<void> {
     const { connection, intake } = this.#watching
     const { host, account, options } = connection
+    const answers = new KeptAnswers(connection)
+    await answers.restore()
     await account.self()
     await this.#followRepositories()
     await this.#followSubscriptions()
@@ -35,6 +39,7 @@ export class Poller {
     const chores: Record<string, Task> = {
       repositories: this.#chore(150, () => this.#followRepositories()),
       subscriptions: this.#chore(30, () => this.#followSubscriptions()),
+      answers: this.#chore(150, () => answers.save()),
       earshot: this.#chore(5, () => this.#showEarshot()),
       conditions: this.#chore(5, () => fireConditions(connection, intake.positions)),
       ...(!options.app && {
@@ -48,6 +53,7 @@ export class Poller {
     } finally {
       stopListening()
     }
+    await answers.save().catch((error) => host.log.warn({ error: messageOf(error) }, "GitHub's answers were not kept"))
   }
 
   /** A push to a pull request, or its reopening, shows as a change of its conversation. */

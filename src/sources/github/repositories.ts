@@ -2,11 +2,12 @@ import { z } from 'zod'
 import { Fault } from '../../domain/problem.ts'
 import type { Api } from './api/client.ts'
 import { isDenial } from './api/errors.ts'
+import { lasting } from './api/lasting.ts'
 import { type Identity, repository } from './api/shapes.ts'
 import { ownerOf, sameName } from './names.ts'
 import type { Options } from './options.ts'
 
-const ofAccount = z.array(repository)
+const ofAccount = lasting(z.array(repository))
 const ofInstallation = z.object({ repositories: ofAccount }).transform((page) => page.repositories)
 
 /** The repositories that an instance listens to, with `owner/*` spelled out. */

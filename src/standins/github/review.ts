@@ -48,8 +48,8 @@ export class Review extends Text {
     return this
   }
 
+  /** GitHub does not promise that this shows in any list of the repository, so here it does not. */
   protected edited(editor: User, details: object): void {
-    this.pull.touch()
     this.#announce('edited', editor, details)
   }
 

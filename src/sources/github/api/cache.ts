@@ -29,6 +29,10 @@ export class Cache<T extends { data: unknown }> {
     }
   }
 
+  entries(): [string, T][] {
+    return [...this.#entries].map(([key, { value }]) => [key, value])
+  }
+
   #delete(key: string): void {
     this.#size -= this.#entries.get(key)?.size ?? 0
     this.#entries.delete(key)

@@ -9,6 +9,7 @@ import { Budget, type Headers } from './budget.ts'
 import { Cache } from './cache.ts'
 import { Denial, understand } from './errors.ts'
 import { Installations } from './installations.ts'
+import { isLasting } from './lasting.ts'
 
 export type ApiHost = Pick<SourceHost, 'secret' | 'conceal'>
 
@@ -38,6 +39,10 @@ interface Remembered {
   next?: string
 }
 
+type LastingAnswer = Omit<Remembered, 'schema'> & { url: string }
+
+/** Begins the key of a lasting answer, which has no schema to be told by after a restart. */
+const LASTING = 'lasting:'
 const PATIENCE_MS = 30_000
 const CACHE_CHARACTERS = 8_000_000
 /** Less than this is the rounding of the `Date` header and the time on the wire. */
@@ -106,6 +111,18 @@ export class Api {
     return data
   }
 
+  lastingAnswers(): LastingAnswer[] {
+    return this.#cache
+      .entries()
+      .flatMap(([key, { etag, data, next }]) =>
+        key.startsWith(LASTING) ? { url: key.slice(LASTING.length), etag, data, next } : [],
+      )
+  }
+
+  restore(answers: LastingAnswer[]): void {
+    for (const { url, ...answer } of answers) this.#cache.set(LASTING + url, answer)
+  }
+
   /** One request. An App's token that GitHub no longer takes is renewed once. */
   async exchange(call: Call, renewed = false): Promise<Answer> {
     const owner = call.owner ?? this.#ownerIn(call.url)
@@ -152,9 +169,10 @@ export class Api {
   }
 
   async #page<T>(url: string, schema: z.ZodType<T>, owner: string): Promise<{ data: T; next?: string }> {
-    const key = `${this.#installations ? owner : ''} ${url}`
+    const lasts = isLasting(schema)
+    const key = `${this.#installations ? `${owner} ` : ''}${lasts ? LASTING : ''}${url}`
     const found = this.#cache.get(key)
-    const held = found?.schema === schema ? found : undefined
+    const held = lasts || found?.schema === schema ? found : undefined
     const answer = await this.exchange({ method: 'GET', url, owner, headers: held && { 'if-none-match': held.etag } })
     if (held && answer.status === 304) return { data: held.data as T, next: held.next }
 

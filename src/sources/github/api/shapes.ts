@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { lasting } from './lasting.ts'
 
 /** Only what we read of GitHub's objects, which also keeps the cache of answers small. */
 
@@ -50,30 +51,34 @@ const issueEvent = z.object({
 /** The id outlasts a rename and a transfer. */
 export const identity = z.object({ id: z.number(), full_name: z.string() })
 
-export const repository = identity.extend({
-  clone_url: z.string(),
-  default_branch: z.string(),
-  archived: z.boolean().default(false),
-  permissions: z.object({ push: z.boolean() }).optional(),
-})
-
-export const pull = z.object({
-  html_url: z.string(),
-  user: user.nullable(),
-  created_at: time,
-  updated_at: time,
-  state: z.string(),
-  mergeable: z.boolean().nullish(),
-  maintainer_can_modify: z.boolean().default(false),
-  head: z.object({
-    ref: z.string(),
-    sha: z.string(),
-    repo: repository.pick({ full_name: true, default_branch: true }).extend({ pushed_at: time.nullish() }).nullable(),
+export const repository = lasting(
+  identity.extend({
+    clone_url: z.string(),
+    default_branch: z.string(),
+    archived: z.boolean().default(false),
+    permissions: z.object({ push: z.boolean() }).optional(),
   }),
-  base: z.object({ ref: z.string(), repo: repository.pick({ full_name: true }) }),
-})
+)
 
-export const branch = z.object({ protected: z.boolean(), commit: z.object({ sha: z.string() }) })
+export const pull = lasting(
+  z.object({
+    html_url: z.string(),
+    user: user.nullable(),
+    created_at: time,
+    updated_at: time,
+    state: z.string(),
+    mergeable: z.boolean().nullish(),
+    maintainer_can_modify: z.boolean().default(false),
+    head: z.object({
+      ref: z.string(),
+      sha: z.string(),
+      repo: repository.pick({ full_name: true, default_branch: true }).extend({ pushed_at: time.nullish() }).nullable(),
+    }),
+    base: z.object({ ref: z.string(), repo: repository.pick({ full_name: true }) }),
+  }),
+)
+
+export const branch = lasting(z.object({ protected: z.boolean(), commit: z.object({ sha: z.string() }) }))
 
 export const comments = z.array(comment)
 export const inlineComments = z.array(inlineComment)

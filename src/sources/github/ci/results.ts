@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Api } from '../api/client.ts'
 import { isDenial, tolerate } from '../api/errors.ts'
+import { lasting } from '../api/lasting.ts'
 import { time } from '../api/shapes.ts'
 import { fetchLog } from './log.ts'
 
@@ -42,9 +43,9 @@ const status = z.object({
   target_url: z.string().nullish(),
   updated_at: time,
 })
-const checkRuns = z.object({ check_runs: z.array(checkRun) }).transform((page) => page.check_runs)
-const workflowRuns = z.object({ workflow_runs: z.array(workflowRun) }).transform((page) => page.workflow_runs)
-const statuses = z.object({ statuses: z.array(status) }).transform((page) => page.statuses)
+const checkRuns = lasting(z.object({ check_runs: z.array(checkRun) }).transform((page) => page.check_runs))
+const workflowRuns = lasting(z.object({ workflow_runs: z.array(workflowRun) }).transform((page) => page.workflow_runs))
+const statuses = lasting(z.object({ statuses: z.array(status) }).transform((page) => page.statuses))
 const jobs = z.object({ jobs: z.array(progress) }).transform((page) => page.jobs)
 const words = z.string().nullish()
 const checkOutput = z.object({ output: z.object({ title: words, summary: words, text: words }) })

@@ -39,6 +39,8 @@ export interface Listener {
   label?: string
   /** Earlier things are not wanted. */
   since: number
+  /** No list shows that a review's summary was edited, so the read position does not cover that. */
+  summariesSince?: number
 }
 
 const VERDICTS: Record<string, string> = {
@@ -62,7 +64,7 @@ export function happeningsOf(snapshot: Snapshot, listener: Listener): Happening[
     ...snapshot.reviews.flatMap((review) => ofReview(review, snapshot, listener)),
     ...snapshot.events.flatMap((event) => ofEvent(event, snapshot, listener) ?? []),
   ]
-    .filter(({ at }) => at >= listener.since)
+    .filter(({ at, kind, address }) => at >= listener.since || (kind === 'edit' && address.review))
     .sort((a, b) => a.at - b.at)
 }
 
@@ -116,13 +118,19 @@ function ofOpening(snapshot: Snapshot, listener: Listener): Happening[] {
 
 /** A review is one matter: if any part of it addresses the agent, all of it does. */
 function ofReview(review: SubmittedReview, snapshot: Snapshot, listener: Listener): Happening[] {
-  const summary = ofText(review, snapshot, listener, {
-    id: eventIds.review(review.id),
-    at: review.submitted_at,
-    scope: 'comments',
-    address: { review: review.node_id },
-    lead: VERDICTS[review.state],
-  }).flatMap((happening): Happening[] => {
+  const since = Math.min(listener.since, listener.summariesSince ?? Infinity)
+  const summary = ofText(
+    review,
+    snapshot,
+    { ...listener, since },
+    {
+      id: eventIds.review(review.id),
+      at: review.submitted_at,
+      scope: 'comments',
+      address: { review: review.node_id },
+      lead: VERDICTS[review.state],
+    },
+  ).flatMap((happening): Happening[] => {
     if (happening.markdown?.trim() || happening.unreadable) return [happening]
     return happening.lead ? [{ ...happening, kind: 'event', markdown: undefined }] : []
   })

@@ -63,6 +63,7 @@ export class Intake {
   async #read(conversation: Conversation, firstSubscription: boolean): Promise<Snapshot | undefined> {
     const { api, account, options, host } = this.#connection
     const agent = await account.agent()
+    const start = await this.positions.start(conversation.repository)
     let since = await this.positions.since(conversation.repository)
     const fetched = await fetchSnapshot(api, conversation, firstSubscription ? 0 : since)
     if (!fetched) return undefined
@@ -70,12 +71,13 @@ export class Intake {
     const { pull_request, user, body, created_at } = snapshot.issue
     // All that was ever said on a pull request that the agent opened is for the Ticket that opened it.
     if (firstSubscription && pull_request && agent.wrote(user, body)) {
-      const at = Math.max(created_at, await this.positions.start(conversation.repository))
+      const at = Math.max(created_at, start)
       await host.receive([], { [markKey(snapshot)]: { at } })
       since = Math.min(since, at)
     }
     const followed = await this.#followedFrom(snapshot)
-    const listener = { agent, label: options.label, since }
+    const summariesSince = followed && Math.max(start, followed.at)
+    const listener = { agent, label: options.label, since, summariesSince }
 
     const editable = editableTexts(snapshot, since)
     const matters =

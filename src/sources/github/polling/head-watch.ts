@@ -1,7 +1,9 @@
 import { z } from 'zod'
+import { digest } from '../../../domain/ids.ts'
 import type { Signal, ThreadRef } from '../../../domain/trigger.ts'
 import type { SourceEvent } from '../../contract.ts'
 import { unlessGone } from '../api/errors.ts'
+import { lasting } from '../api/lasting.ts'
 import * as shapes from '../api/shapes.ts'
 import type { CiResults } from '../ci/results.ts'
 import { reportOf, verdictOf } from '../ci/verdict.ts'
@@ -10,6 +12,7 @@ import { receivedIn } from '../events.ts'
 import type { Intake } from '../intake/intake.ts'
 import { quoted } from '../markdown/tree.ts'
 import { type Conversation, keyOf, pullPath } from '../names.ts'
+import { SETTLING_MS } from './repository-watch.ts'
 import type { Task } from './schedule.ts'
 
 export interface Watching {
@@ -102,7 +105,10 @@ abstract class HeadWatch implements Task {
 
 const caughtUp = z.object({ since: z.number(), kind: z.enum(['issue', 'pull']) })
 
-/** A conversation of an open Ticket: caught up on once, and if it is a pull request, watched for CI and conflicts. */
+/** Enough of the reviews to tell that a summary changed. */
+const summaries = lasting(z.array(shapes.review.transform(({ id, body }) => body && digest(`${id} ${body}`))))
+
+/** A conversation of an open Ticket: caught up on once, and if it is a pull request, watched for what no list shows. */
 export class ThreadWatch extends HeadWatch {
   readonly #conversation: Conversation
   readonly #since: number
@@ -110,6 +116,8 @@ export class ThreadWatch extends HeadWatch {
   /** Deleted, or out of the account's sight for now. */
   #missing = false
   #askingAgain = false
+  /** The pull request's time when it was last found to have no review with a summary. */
+  #unreviewedAt?: number
 
   constructor(watching: Watching, conversation: Conversation, since: number) {
     super(watching, conversation.repository)
@@ -136,6 +144,7 @@ export class ThreadWatch extends HeadWatch {
       await host.receive([{ ...this.eventOn(thread, id, text, { type: 'conflict', head }), channel: { address: {} } }])
     }
     const waitMs = await this.tellCi(thread, head, { address: {} })
+    await this.#readEditedSummaries(pull)
     // Asking makes GitHub work out whether it merges, and the next answer has it.
     this.#askingAgain = pull.mergeable === null && !this.#askingAgain
     return this.#askingAgain ? TRIAL_MERGE_MS : waitMs
@@ -143,6 +152,20 @@ export class ThreadWatch extends HeadWatch {
 
   protected async wanted(head: string): Promise<boolean> {
     return (await this.#pull())?.head.sha === head
+  }
+
+  /** A review has no time of change, and its edit need not move the pull request's. */
+  async #readEditedSummaries({ updated_at }: shapes.Pull): Promise<void> {
+    if (updated_at === this.#unreviewedAt) return
+    const { connection, intake } = this.watching
+    const all = await connection.api.list(`${pullPath(this.#conversation)}/reviews?per_page=100`, summaries)
+    const version = all.join('')
+    // A review in the same second would leave the time as it is.
+    if (!version && connection.api.now() - updated_at > SETTLING_MS) this.#unreviewedAt = updated_at
+    const key = `summaries:${keyOf(this.#conversation)}`
+    if (!version || (await connection.host.position(key)) === digest(version)) return
+    await intake.read(this.#conversation)
+    await connection.host.receive([], { [key]: digest(version) })
   }
 
   #pull(): Promise<shapes.Pull | undefined> {

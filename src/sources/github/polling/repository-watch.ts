@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { backoff, pause } from '../../../support/backoff.ts'
 import { RetryLater } from '../../contract.ts'
 import { unlessGone } from '../api/errors.ts'
+import { lasting } from '../api/lasting.ts'
 import { time } from '../api/shapes.ts'
 import type { Connection } from '../connection.ts'
 import type { Intake } from '../intake/intake.ts'
@@ -23,7 +24,7 @@ const change = z
     at: item.updated_at,
     version: `${item.id} ${item.updated_at} ${item.comments}`,
   }))
-const changes = z.array(change)
+const changes = lasting(z.array(change))
 
 /** A conversation that changed `at` some time, and is to be read when `dueAt` comes. */
 interface Unread {
@@ -40,7 +41,7 @@ const MAIN_FEED = `issues?state=all&${NEWEST}`
 const OTHER_FEEDS = [`issues/comments?${NEWEST}`, `pulls/comments?${NEWEST}`, `pulls?state=all&${NEWEST}`]
 
 /** A second change in the same second leaves the list as it was, and a fresh one may not be readable yet. */
-const SETTLING_MS = 4000
+export const SETTLING_MS = 4000
 const SHORTEST_RECHECK_MS = 500
 const LONGEST_BACKOFF_MS = 60_000
 const ACTIVE_MS = 5 * 60_000
