@@ -2,6 +2,7 @@ import type { EnvironmentVariable } from '../domain/environment.ts'
 import type { Ticket } from '../domain/ticket.ts'
 import { prompt } from '../support/prompts.ts'
 import type { Directory } from './directory/directory.ts'
+import { refusedHostsFile } from './directory/provided.ts'
 import type { DefaultBranch } from './git/mirror.ts'
 import type { Host } from './host.ts'
 import { reachOf } from './reach.ts'
@@ -24,6 +25,7 @@ export async function environmentOf(host: Host, ticket: Ticket, directory: Direc
       : checkout && baseRef(checkout.defaultBranch),
     SUPERAGENT_BRANCH: ticket.heads.length > 0 ? ticket.branch : undefined,
     SUPERAGENT_PULL_REQUEST_HEAD: checkout?.pullRequest?.head,
+    SUPERAGENT_REFUSED_HOSTS: refusedHostsFile(directory.folder),
   }
   const variables = [
     ...Object.entries(own).flatMap(([key, value]) =>

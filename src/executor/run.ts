@@ -13,6 +13,7 @@ import type { Holds } from './holds.ts'
 import type { Host } from './host.ts'
 import { ModelAccess } from './model-access.ts'
 import { workerPrompt } from './prompt.ts'
+import { RefusedHosts } from './refused-hosts.ts'
 import { agentName } from './settings.ts'
 import type { Spare } from './spare.ts'
 import { Toolbox } from './tools/toolbox.ts'
@@ -45,6 +46,7 @@ export class Run {
   #worker: Worker | undefined
   #tools: Toolbox | undefined
   #steering: Steering | undefined
+  #refused: RefusedHosts | undefined
   /** The directory, once a turn has begun in it that no checkpoint holds. */
   #unsaved: Directory | undefined
   /** Called at each sign of life during a turn. */
@@ -96,6 +98,8 @@ export class Run {
     if (takesCheckpoints(this.#host) && !this.#spare)
       await restoreCheckpoint({ host: this.#host, ticket, transcript: this.#transcript, signal })
     const directory = this.#spare?.directory ?? new Directory(this.#host, ticket.id, ticket.repository)
+    this.#refused = new RefusedHosts(this.#host, assignment, directory.folder)
+    directory.onRefused = (host) => this.#refused?.add(host)
     const { worker, prepared } = await this.#launch(directory)
     const agent = agentName(this.#host.config())
     const session = await this.#open(worker, directory, ticket.session?.agent === agent ? ticket.session.id : undefined)
@@ -174,7 +178,7 @@ export class Run {
     } finally {
       clearTimeout(stall)
       this.#stirred = undefined
-      await Promise.all([this.#transcript.flush(), this.#steering?.end()])
+      await Promise.all([this.#transcript.flush(), this.#refused?.told, this.#steering?.end()])
     }
     // Some agents end their turn in good order when the model refuses them.
     if (this.#model.barred) throw new Error('The model could not be called.')
@@ -204,6 +208,7 @@ export class Run {
     await this.#worker?.agent.kill()
     await this.#tools?.drained()
     await this.#model.counted
+    await this.#refused?.told
     await this.#transcript.flush()
     if (this.#worker) this.#host.secrets.forget(this.#worker.token)
   }

@@ -18,6 +18,8 @@ const ERROR_CHARACTERS = 2000
 export class Directory {
   readonly folder: Folder
   readonly repository: RepositoryRef | null
+  /** Hears of the hosts that the agent or the prepare command was refused. A spare has nobody to tell yet. */
+  onRefused: Job['onRefused']
   readonly #host: Host
   #state: FolderState
 
@@ -53,7 +55,8 @@ export class Directory {
     const { work, home } = this.folder
     // A spare worker boots before its Ticket is known, so its shells take the Ticket's variables from a file.
     const shell = { BASH_ENV: environmentFile(this.folder), GIT_EDITOR: 'true' }
-    return { cwd: work, home, readable: this.#readable, env: { ...shell, ...env }, allow }
+    const onRefused = (host: string) => this.onRefused?.(host)
+    return { cwd: work, home, readable: this.#readable, env: { ...shell, ...env }, allow, onRefused }
   }
 
   /** Runs a shell script with no network. What it prints is the worker's word, and no more. */
@@ -95,7 +98,7 @@ export class Directory {
   #job(script: string, args: string[]): Job {
     // Without the ceiling, a directory whose .git is gone would pass for a repository that lies around it.
     const env = { GIT_CEILING_DIRECTORIES: this.folder.root, GIT_OPTIONAL_LOCKS: '0' }
-    return { ...this.place, command: ['sh', '-ec', script, 'sh', ...args], env, allow: [] }
+    return { ...this.place, command: ['sh', '-ec', script, 'sh', ...args], env, allow: [], onRefused: undefined }
   }
 }
 

@@ -13,6 +13,7 @@ const LARGEST_ATTACHMENT_MB = 30
 const MOST_ATTACHMENTS = 100
 
 export const environmentFile = (folder: Folder) => join(folder.provided, 'environment.sh')
+export const refusedHostsFile = (folder: Folder) => join(folder.provided, 'refused-hosts')
 
 export async function provideEnvironment(folder: Folder, variables: EnvironmentVariable[]): Promise<void> {
   const exports = variables.map(({ key, value }) => `export '${`${key}=${value}`.replaceAll("'", `'\\''`)}'\n`)

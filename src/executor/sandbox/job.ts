@@ -12,6 +12,8 @@ export interface Job {
   env?: Record<string, string>
   /** Hosts that it may reach. Absent, or by the entry `defaults`: the package registries. */
   allow?: string[] | undefined
+  /** Hears, as `host:port`, of the first few others that it tried to reach, once each. */
+  onRefused?: ((host: string) => void) | undefined
 }
 
 export interface Running {

@@ -1,5 +1,8 @@
 export const LOCALHOST = 'localhost,127.0.0.1,::1'
 
+/** A job that keeps trying must fill neither the service's memory nor the Ticket's history. */
+export const MOST_REFUSED_HOSTS = 20
+
 const NPM = ['registry.npmjs.org', 'registry.yarnpkg.com']
 
 /** Their downloads are cached, and they are read-only to a worker. */

@@ -91,19 +91,18 @@ export class Sandbox {
     const { hostPort } = this.#options
     const id = randomBytes(18).toString('base64url')
     const hosts = [...allowedHosts(job.allow, this.#registries), ...(hostPort ? [`127.0.0.1:${hostPort}`] : [])]
-    const { shellLine, env } = await broker
-      .confine({
-        id,
-        hosts,
-        command: RUN_SCRIPT,
-        writable: [job.cwd, job.home, ...(job.writable ?? [])],
-        shown: [...this.#machine.shown, ...(job.readable ?? [])],
-        hidden: this.#machine.hidden,
-      })
-      .catch((error) => {
-        const fix = 'Check `network.allow`, whose entries look like `example.com`, `*.example.com` or `localhost:5432`'
-        throw new Fault(`The sandbox refused its settings: ${messageOf(error)}`, fix)
-      })
+    const confinement = {
+      id,
+      hosts,
+      command: RUN_SCRIPT,
+      writable: [job.cwd, job.home, ...(job.writable ?? [])],
+      shown: [...this.#machine.shown, ...(job.readable ?? [])],
+      hidden: this.#machine.hidden,
+    }
+    const { shellLine, env } = await broker.confine(confinement, job.onRefused).catch((error) => {
+      const fix = 'Check `network.allow`, whose entries look like `example.com`, `*.example.com` or `localhost:5432`'
+      throw new Fault(`The sandbox refused its settings: ${messageOf(error)}`, fix)
+    })
     // The library also exempts private addresses from its proxy, which would cut off a mirror that has one.
     const network = {
       env: { ...env, NO_PROXY: LOCALHOST, no_proxy: LOCALHOST },

@@ -5,12 +5,20 @@ import { join } from 'node:path'
 import { tailOf } from '../outcome.ts'
 import { killGroup } from '../process-tree.ts'
 import { BROKER_FILE } from './main.ts'
-import type { BrokerAnswer, BrokerRequest, BrokerSettings, Confined, Confinement, Numbered } from './protocol.ts'
+import type {
+  BrokerAnswer,
+  BrokerRequest,
+  BrokerSettings,
+  Confined,
+  Confinement,
+  Numbered,
+  RefusedHost,
+} from './protocol.ts'
 
 export interface Broker {
   /** An empty folder that goes with the broker. */
   scratch: string
-  confine(confinement: Confinement): Promise<Confined>
+  confine(confinement: Confinement, onRefused?: (host: string) => void): Promise<Confined>
   release(id: string): void
   exited: Promise<void>
   close(): Promise<void>
@@ -26,9 +34,12 @@ export async function startBroker(settings: Omit<BrokerSettings, 'folder'>, env:
   })
   const stderr = child.stderr ? tailOf(child.stderr, 2000) : () => ''
   const waiting = new Map<number, (answer: BrokerAnswer) => void>()
+  const listeners = new Map<string, (host: string) => void>()
   let serials = 0
 
-  child.on('message', (answer: Numbered<BrokerAnswer>) => waiting.get(answer.serial)?.(answer))
+  child.on('message', (message: Numbered<BrokerAnswer> | RefusedHost) =>
+    'serial' in message ? waiting.get(message.serial)?.(message) : listeners.get(message.id)?.(message.host),
+  )
   const exited = new Promise<unknown>((resolve) => child.once('exit', resolve).once('error', resolve)).then(() => {
     if (child.pid) killGroup(child.pid)
     rmSync(folder, { recursive: true, force: true })
@@ -57,9 +68,16 @@ export async function startBroker(settings: Omit<BrokerSettings, 'folder'>, env:
   })
   return {
     scratch: mkdtempSync(join(folder, 'scratch-')),
-    confine: async (confinement) => (await ask({ kind: 'confine', confinement })).confined as Confined,
+    async confine(confinement, onRefused) {
+      const { confined } = await ask({ kind: 'confine', confinement })
+      if (onRefused) listeners.set(confinement.id, onRefused)
+      return confined as Confined
+    },
     // A broker that is gone has nothing left to release.
-    release: (id) => void ask({ kind: 'release', id }).catch(() => {}),
+    release: (id) =>
+      void ask({ kind: 'release', id })
+        .catch(() => {})
+        .then(() => listeners.delete(id)),
     exited,
     close,
   }

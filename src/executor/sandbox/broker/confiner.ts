@@ -6,10 +6,11 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
 import { packageFile } from '../../../support/package-files.ts'
+import { MOST_REFUSED_HOSTS } from '../network.ts'
 import { quote } from '../prelude.ts'
 import { createAuthority } from './authority.ts'
 import { DownloadCache } from './download-cache.ts'
-import type { BrokerSettings, Confined, Confinement } from './protocol.ts'
+import type { BrokerSettings, Confined, Confinement, RefusedHost } from './protocol.ts'
 import { startRegistryProxy } from './registry-proxy.ts'
 import { seccompFilter, socketsIn } from './unix-sockets.ts'
 
@@ -19,6 +20,8 @@ const LIBRARY_PROGRAMS = join(dirname(fileURLToPath(import.meta.resolve('@anthro
 const SOCAT = packageFile('runtime/sandbox/socat')
 const FILTERING_BWRAP = packageFile('runtime/sandbox/bwrap')
 
+const OFF_THE_LIST = /^deny network-outbound (\S{1,255}:\d+) \(host is not on the allow list\)$/
+
 export interface Confiner {
   confine(confinement: Confinement): Promise<Confined>
   release(id: string): void
@@ -26,7 +29,7 @@ export interface Confiner {
 
 const literally = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }))
 
-export async function startConfiner(settings: BrokerSettings): Promise<Confiner> {
+export async function startConfiner(settings: BrokerSettings, tell: (refused: RefusedHost) => void): Promise<Confiner> {
   // The library's proxy leaves Nagle's algorithm on, which would hold up every model request and tool call.
   for (const channel of ['net.client.socket', 'net.server.socket']) {
     subscribe(channel, (message) => (message as { socket: Socket }).socket.setNoDelay())
@@ -58,6 +61,16 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
   const proxySockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]
   const plumbing = [LIBRARY_PROGRAMS, SOCAT, ...authority.files, ...proxySockets.filter((path) => path !== undefined)]
 
+  const refusedTo = new Map<string, Set<string>>()
+  SandboxManager.getSandboxViolationStore().subscribe((violations) => {
+    const { command: id = '', line = '' } = violations.at(-1) ?? {}
+    const host = OFF_THE_LIST.exec(line)?.[1]
+    const refused = refusedTo.get(id)
+    if (!host || !refused || refused.has(host) || refused.size >= MOST_REFUSED_HOSTS) return
+    refused.add(host)
+    tell({ id, host })
+  })
+
   return {
     async confine({ id, command, writable, shown, hidden, hosts }) {
       SandboxManager.registerCommandNetworkLists(id, { allowedDomains: hosts })
@@ -70,11 +83,14 @@ export async function startConfiner(settings: BrokerSettings): Promise<Confiner>
       }
       const shellLine = await SandboxManager.wrapWithSandbox(command, 'bash', { filesystem }, undefined, {
         commandId: id,
+        commandText: id,
       })
+      refusedTo.set(id, new Set())
       const filtered = unixSockets ? `export SUPERAGENT_FILTER=${quote(filter)}; ` : ''
       return { shellLine: filtered + shellLine, env: authority.env }
     },
     release(id) {
+      refusedTo.delete(id)
       SandboxManager.unregisterCommandNetworkLists(id)
       SandboxManager.cleanupAfterCommand()
     },

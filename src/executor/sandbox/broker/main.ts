@@ -1,13 +1,15 @@
 import { rmSync } from 'node:fs'
 import { messageOf } from '../../../domain/problem.ts'
 import type { Confiner } from './confiner.ts'
-import type { BrokerAnswer, BrokerRequest, Numbered } from './protocol.ts'
+import type { BrokerAnswer, BrokerRequest, Numbered, RefusedHost } from './protocol.ts'
 
 /**
  * The sandbox library runs in this process of its own. It keeps global state, handles signals, guards files under its
  * working directory and starts a relay that would outlive a killed service. Downloads stay off the service's loop too.
  */
 export const BROKER_FILE = import.meta.filename
+
+const send = (message: Numbered<BrokerAnswer> | RefusedHost) => void process.send?.(message, () => {})
 
 function serve(): void {
   const folder = process.cwd()
@@ -16,7 +18,7 @@ function serve(): void {
   async function answer(request: BrokerRequest): Promise<BrokerAnswer> {
     switch (request.kind) {
       case 'start':
-        confiner = await (await import('./confiner.ts')).startConfiner(request.settings)
+        confiner = await (await import('./confiner.ts')).startConfiner(request.settings, send)
         return {}
       case 'confine':
         return { confined: await confiner.confine(request.confinement) }
@@ -38,7 +40,7 @@ function serve(): void {
   process.on('message', (request: Numbered<BrokerRequest>) => {
     void answer(request)
       .catch((error) => ({ error: messageOf(error) }))
-      .then((answered) => process.send?.({ ...answered, serial: request.serial }, () => {}))
+      .then((answered) => send({ ...answered, serial: request.serial }))
   })
   process
     .once('disconnect', end)

@@ -32,4 +32,10 @@ export interface Confined {
   env: Record<string, string>
 }
 
+/** Sent unasked: the job `id` tried a host that is not among its `hosts`. */
+export interface RefusedHost {
+  id: string
+  host: string
+}
+
 export type BrokerAnswer = { confined?: Confined; error?: string }
