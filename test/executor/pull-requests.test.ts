@@ -1,31 +1,9 @@
-import { expect, onTestFinished, test } from 'vitest'
-import { startGitHub } from '../../src/standins/github/github.ts'
+import { expect, test } from 'vitest'
 import { bash, call, scenes, steps } from '../../src/standins/model/script.ts'
-import { commit, gate, MODEL_KEY, publish, report, startTeam } from './team.ts'
+import { startOnGitHub } from './on-github.ts'
+import { commit, gate, publish, report } from './team.ts'
 
 const read = (resource: string) => call('mcp__superagent__read', { resource })
-
-async function startOnGitHub(script) {
-  const github = await startGitHub()
-  onTestFinished(() => github.close())
-  const lines = Array.from({ length: 12 }, (_, i) => `line ${i}\n`).join('')
-  const repo = github.createRepository('acme/widgets', { files: { 'README.md': lines }, writers: ['alice'] })
-  const team = await startTeam(script, {
-    repository: null,
-    env: { DEEPSEEK_API_KEY: MODEL_KEY, GITHUB_TOKEN: github.token },
-    settings: {
-      sources: { github: github.sourceEntry('acme/widgets') },
-      policy: { sources: { github: { allowed: ['alice'] } } },
-    },
-  })
-  async function ticketOn({ key }) {
-    const find = async () =>
-      (await team.service.get('/api/tickets')).items.find(({ threadId }) => threadId === `github:${key}`)
-    await expect.poll(find).toBeDefined()
-    return team.watch((await find()).id)
-  }
-  return { ...team, github, repo, ticketOn }
-}
 
 test('a review of twelve comments is one turn, and work after the merge goes to a fresh pull request', async () => {
   const firstRemark = (cue: string) => /trigger="(tr-\w+)"[^>]*>\n[^<]*Remark 0\b/.exec(cue)[1]

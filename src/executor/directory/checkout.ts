@@ -33,7 +33,7 @@ credit=$(git config superagent.credit)
 HOOK
 chmod +x .git/hooks/commit-msg
 git config lfs.skipdownloaderrors true
-[ -z "$3" ] || git lfs install --local --skip-repo
+[ -z "$3" ] || ! git lfs version >/dev/null 2>&1 || git lfs install --local --skip-repo
 git fetch --quiet --prune --update-shallow --no-recurse-submodules origin $4
 [ -z "$2" ] || git checkout --quiet --force -B work "$2"`
 
@@ -78,11 +78,11 @@ async function findStart(host: Host, repository: RepositoryRef, ticket?: Ticket)
   return { commit, defaultBranch, pullRequest, identity }
 }
 
-/** Missing LFS files are worth a warning, as most work needs none of them. */
+/** Answers whether the commit uses LFS. Missing files are worth only a warning, as most work needs none of them. */
 async function fetchLargeFiles(mirror: Mirror, commit: string, warnings: string[]): Promise<boolean> {
   return mirror.fetchLargeFiles(commit).catch((error) => {
     warnings.push(`The LFS files could not be fetched: ${messageOf(error)}`)
-    return false
+    return true
   })
 }
 

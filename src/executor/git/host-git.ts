@@ -46,7 +46,8 @@ function environmentFor(remote: Remote | undefined): NodeJS.ProcessEnv {
   const settings = Object.entries(SETTINGS)
   if (remote) settings.push([`remote.${UPSTREAM}.url`, remote.url])
   if (remote?.authorization && isHttp(remote.url)) {
-    const header = `http.${new URL(remote.url).origin}/.extraHeader`
+    // Not for the whole host: LFS storage there has a credential of its own, and refuses a request with two.
+    const header = `http.${remote.url}.extraHeader`
     settings.push([header, ''], [header, `Authorization: ${remote.authorization}`], ['credential.helper', ''])
   }
   return Object.fromEntries([

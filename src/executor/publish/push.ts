@@ -35,9 +35,16 @@ async function mayReplace(
   return lines(await git(path, dropped)).every((committer) => committer === `<${identity.email}>`)
 }
 
+async function pushLargeFiles({ offer, remote, largeFiles, defaultCommit, signal }: Push): Promise<void> {
+  if (largeFiles.length === 0) return
+  // git-lfs takes its server from the .lfsconfig of HEAD, which must not be the worker's.
+  if (defaultCommit) await git(offer.path, ['update-ref', 'HEAD', defaultCommit])
+  await git(offer.path, ['lfs', 'push', '--object-id', UPSTREAM, ...largeFiles], { remote, signal })
+}
+
 /** Pushes the offer to the Ticket's branch and nowhere else. Pushing the same again changes nothing. */
 export async function pushOffer(push: Push): Promise<void> {
-  const { offer, ticket, remote, largeFiles, trackedAs, signal } = push
+  const { offer, ticket, remote, trackedAs, signal } = push
   const ref = `refs/heads/${ticket.branch}`
   const listed = lines(await git(offer.path, ['ls-remote', UPSTREAM, ref], { remote, signal }))
   const tip = listed.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? ''
@@ -49,8 +56,7 @@ export async function pushOffer(push: Push): Promise<void> {
   const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no']
   if (isLocal(remote.url)) flags.push(`--receive-pack=${LOCAL_RECEIVER}`)
   try {
-    if (largeFiles.length > 0)
-      await git(offer.path, ['lfs', 'push', '--object-id', UPSTREAM, ...largeFiles], { remote, signal })
+    await pushLargeFiles(push)
     // The lease makes the push fail if the branch moved since it was looked at.
     const lease = `--force-with-lease=${ref}:${tip}`
     await git(offer.path, ['push', ...flags, lease, UPSTREAM, `${offer.head}:${ref}`], { remote, signal })

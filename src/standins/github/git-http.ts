@@ -1,24 +1,27 @@
 import { execa } from 'execa'
 import type { Accounts } from './accounts.ts'
+import { serveBatch, serveStorage } from './git-lfs.ts'
 import { GIT_ENVIRONMENT } from './git.ts'
 import type { World } from './world.ts'
 
 const GIT_PATH = /^\/([^/]+\/[^/]+)\.git(\/.*)$/
 
-/** Serves clones and pushes through `git http-backend`, to holders of a token. */
+/** Serves clones and pushes through `git http-backend`, and LFS files, to holders of a token. */
 export async function serveGit(world: World, accounts: Accounts, request: Request): Promise<Response> {
   const url = new URL(request.url)
   const [, name = '', path = ''] = GIT_PATH.exec(url.pathname) ?? []
   const repository = world.findRepository(name)
-  if (!repository) return new Response('Repository not found.', { status: 404 })
+  if (!repository) return (await serveStorage(world, request)) ?? new Response('Repository not found.', { status: 404 })
 
   const basic = Buffer.from(request.headers.get('authorization')?.split(' ')[1] ?? '', 'base64').toString()
   const credential = accounts.credential(basic.slice(basic.indexOf(':') + 1))
   if (!credential) {
     return new Response('Invalid username or token.', { status: 401, headers: { 'www-authenticate': 'Basic' } })
   }
+  const mayPush = accounts.permits(credential, 'contents', 'write') && repository.takesPushFrom(credential.user)
+  if (path === '/info/lfs/objects/batch') return serveBatch(repository, request, mayPush)
   const pushing = request.url.endsWith('git-receive-pack')
-  if (pushing && !(accounts.permits(credential, 'contents', 'write') && repository.takesPushFrom(credential.user))) {
+  if (pushing && !mayPush) {
     return new Response(`Permission to ${name} denied to ${credential.user.login}.`, { status: 403 })
   }
 
