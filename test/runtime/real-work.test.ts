@@ -1,16 +1,11 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
-import { createServer } from 'node:https'
 import { join } from 'node:path'
 import { Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
-import { createMitmCA, disposeMitmCA } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js'
-import { mintLeafCert } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js'
-import { generateCa } from '@anthropic-ai/sandbox-runtime'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { DownloadCache } from '../../src/executor/sandbox/broker/download-cache.ts'
-import { closeServer, listenLocally } from '../../src/support/local-server.ts'
-import { plant, serve, startRig, temporaryFolder } from './rig.ts'
+import { plant, serve, serveTls, startRig, temporaryFolder } from './rig.ts'
 
 const REGISTRY_TOKEN = 'canary-registry-token'
 const TARBALL = '/npm/@acme/widget/-/widget-1.0.0.tgz'
@@ -59,12 +54,8 @@ async function startRegistry() {
   const folder = temporaryFolder()
   plant(join(folder, 'package/package.json'), '{"name":"@acme/widget","version":"1.0.0"}')
   const tarball = execFileSync('tar', ['-czf', '-', '-C', folder, 'package'])
-  const { certPem, keyPem } = generateCa()
-  const ca = createMitmCA({ caCertPem: certPem, caKeyPem: keyPem })
-  onTestFinished(() => disposeMitmCA(ca))
-  const leaf = mintLeafCert(ca, '127.0.0.1')
   const requests: string[] = []
-  const server = createServer({ cert: leaf.certPem, key: leaf.keyPem }, ({ method, url, headers }, response) => {
+  const { origin, caFile } = await serveTls(({ method, url, headers }, response) => {
     const authorized = headers.authorization === `Bearer ${REGISTRY_TOKEN}`
     requests.push(`${method} ${url} ${authorized}`)
     if (!authorized) return void response.writeHead(401).end()
@@ -72,9 +63,7 @@ async function startRegistry() {
     const versions = { '1.0.0': { name: '@acme/widget', version: '1.0.0', dist: { tarball: origin + TARBALL } } }
     response.end(JSON.stringify({ name: '@acme/widget', 'dist-tags': { latest: '1.0.0' }, versions }))
   })
-  const origin = `https://127.0.0.1:${await listenLocally(server)}`
-  onTestFinished(() => closeServer(server))
-  return { origin, requests, caFile: plant(join(folder, 'ca.pem'), certPem) }
+  return { origin, requests, caFile }
 }
 
 test('a private registry is read with a token that the worker lacks, once for all Tickets, and never written', async () => {

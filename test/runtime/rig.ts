@@ -1,8 +1,12 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer, type RequestListener } from 'node:http'
+import { createServer as createTlsServer } from 'node:https'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { generateCa } from '@anthropic-ai/sandbox-runtime'
+import { createMitmCA, disposeMitmCA } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js'
+import { mintLeafCert } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js'
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
 import { onTestFinished } from 'vitest'
@@ -40,6 +44,18 @@ export async function serve(listener: RequestListener) {
   const port = await listenLocally(server)
   onTestFinished(() => closeServer(server))
   return { server, port, url: `http://127.0.0.1:${port}` }
+}
+
+/** Under an authority of its own, which `caFile` holds. */
+export async function serveTls(listener: RequestListener) {
+  const { certPem, keyPem } = generateCa()
+  const ca = createMitmCA({ caCertPem: certPem, caKeyPem: keyPem })
+  onTestFinished(() => disposeMitmCA(ca))
+  const leaf = mintLeafCert(ca, '127.0.0.1')
+  const server = createTlsServer({ cert: leaf.certPem, key: leaf.keyPem }, listener)
+  const origin = `https://127.0.0.1:${await listenLocally(server)}`
+  onTestFinished(() => closeServer(server))
+  return { origin, caFile: plant(join(temporaryFolder(), 'ca.pem'), certPem) }
 }
 
 /** The command lines on this machine that contain `mark`. */

@@ -45,18 +45,36 @@ function pipSettings(home: string, env: NodeJS.ProcessEnv): Map<string, string> 
   return settings
 }
 
+/** Cargo prefers the file of the older name. A registry's inline table is spelled out as an ordinary one. */
+function cargoTables(home: string, env: NodeJS.ProcessEnv): string[] {
+  const file = join(env.CARGO_HOME ?? join(home, '.cargo'), 'config')
+  const inline = /^[ \t]*([\w-]+)[ \t]*=[ \t]*\{.*?\b(index[ \t]*=[ \t]*(["']).*?\3)/gm
+  return (textOf(file) || textOf(`${file}.toml`))
+    .split(/^[ \t]*(?=\[)/m)
+    .flatMap((table) =>
+      table.startsWith('[registries]')
+        ? [...table.matchAll(inline)].map(([, name, index]) => `[registries.${name}]\n${index}`)
+        : table,
+    )
+}
+
 /** The tables that say where crates come from, and of those only the lines that name a place. */
-function cargoSources(home: string, env: NodeJS.ProcessEnv): string {
-  return textOf(join(env.CARGO_HOME ?? join(home, '.cargo'), 'config.toml'))
-    .split(/^(?=\[)/m)
+function cargoSources(tables: string[]): string {
+  return tables
     .filter((table) => /^\[(source|registries)\./.test(table))
     .flatMap((table) => table.split('\n').filter((line) => /^\[|^\s*(replace-with|registry|index)\s*=/.test(line)))
     .join('\n')
 }
 
+function cargoAuthority(tables: string[], env: NodeJS.ProcessEnv): string | undefined {
+  const http = tables.find((table) => table.startsWith('[http]')) ?? ''
+  return env.CARGO_HTTP_CAINFO ?? /^\s*cainfo\s*=\s*(["'])(.+?)\1/m.exec(http)?.[2]
+}
+
 export function findMirrors(home: string, env: NodeJS.ProcessEnv, own: Config['executor']['registries']): Mirrors {
   const npm = npmSettings(home, env)
   const pip = pipSettings(home, env)
+  const cargo = cargoTables(home, env)
   for (const { scope, url } of own) if (scope) npm.set(`@${scope.replace(/^@/, '')}:registry`, url)
   const pipLines = asLines([...pip].filter(([key]) => PIP_KEYS.includes(key)))
   const clean = (texts: Record<string, string | undefined>) =>
@@ -65,7 +83,7 @@ export function findMirrors(home: string, env: NodeJS.ProcessEnv, own: Config['e
   const files = clean({
     '.npmrc': asLines([...npm].filter(([key]) => /^(@.+:)?registry$/.test(key))),
     '.config/pip/pip.conf': pipLines && `[global]\n${pipLines}`,
-    '.cargo/config.toml': cargoSources(home, env),
+    '.cargo/config.toml': cargoSources(cargo),
   })
   const { GOPROXY, GOSUMDB, UV_DEFAULT_INDEX, COREPACK_NPM_REGISTRY } = env
   const passed = clean({ GOPROXY, GOSUMDB, UV_DEFAULT_INDEX, COREPACK_NPM_REGISTRY })
@@ -74,8 +92,12 @@ export function findMirrors(home: string, env: NodeJS.ProcessEnv, own: Config['e
     files,
     env: passed,
     urls: (addresses ?? []).flatMap((address) => URL.parse(address) ?? []),
-    caFiles: [npm.get('cafile'), pip.get('cert'), env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS].filter(
-      (file): file is string => file !== undefined && existsSync(file),
-    ),
+    caFiles: [
+      npm.get('cafile'),
+      pip.get('cert'),
+      cargoAuthority(cargo, env),
+      env.SSL_CERT_FILE,
+      env.NODE_EXTRA_CA_CERTS,
+    ].filter((file): file is string => file !== undefined && existsSync(file)),
   }
 }

@@ -12,7 +12,8 @@ import type { BrokerSettings } from './protocol.ts'
 
 /** Archives whose name holds their version. Registries never replace these. */
 const IMMUTABLE = /\d[^/]*(\.tgz|\.whl|\.tar\.gz|\.crate|\/download)$/
-const NPM_AUDIT = /\/-\/npm\/v1\/security\/[\w/]+$/
+/** `npm audit`, and the fetch of a cargo index that is a git repository. */
+const READS_BY_POST = /\/(-\/npm\/v1\/security\/[\w/]+|git-upload-pack)$/
 const SENT_HEADERS = ['accept', 'content-type', 'content-encoding', 'if-none-match', 'user-agent']
 const RETURNED_HEADERS = ['content-type', 'etag', 'last-modified', 'cache-control', 'retry-after']
 
@@ -35,8 +36,8 @@ function only(names: string[], valueOf: (name: string) => unknown): Record<strin
 
 async function relay(url: URL, request: IncomingMessage, response: ServerResponse, parts: Parts): Promise<void> {
   const { method = 'GET' } = request
-  const isAudit = method === 'POST' && NPM_AUDIT.test(url.pathname)
-  if (method !== 'GET' && method !== 'HEAD' && !isAudit) {
+  const readsByPost = method === 'POST' && READS_BY_POST.test(url.pathname)
+  if (method !== 'GET' && method !== 'HEAD' && !readsByPost) {
     response.writeHead(405).end('A worker may only read from a package registry\n')
     return
   }
@@ -51,7 +52,7 @@ async function relay(url: URL, request: IncomingMessage, response: ServerRespons
   const upstream = await fetch(url, {
     method,
     headers: { ...headers, ...authorizationFor(url, parts.credentials) },
-    ...(isAudit && { body: request, duplex: 'half' }),
+    ...(readsByPost && { body: request, duplex: 'half' }),
   })
   response.writeHead(
     upstream.status,
