@@ -5,6 +5,7 @@ import { hardware, judged, type Row, table } from './harness/report.ts'
 const BENCHMARKS: Record<string, () => Promise<{ default: () => Promise<Row[]> }>> = {
   events: () => import('./events.ts'),
   latency: () => import('./latency.ts'),
+  webhooks: () => import('./webhooks.ts'),
   worker: () => import('./worker.ts'),
   evals: () => import('./evals.ts'),
   gateway: () => import('./gateway.ts'),

@@ -2,10 +2,11 @@ import { hash, timingSafeEqual } from 'node:crypto'
 import { createServer, type RequestListener } from 'node:http'
 import { parseArgs } from 'node:util'
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
+import { verify } from '@octokit/webhooks-methods'
 import { Hono } from 'hono'
 import { PgBoss } from 'pg-boss'
 import { sendJson } from '../../src/server/answers.ts'
-import { readJson } from '../../src/server/request.ts'
+import { readBody, readJson } from '../../src/server/request.ts'
 import type { SourceEvent } from '../../src/sources/contract.ts'
 import { eventOf } from '../../src/sources/inbox/events.ts'
 import { listenLocally } from '../../src/support/local-server.ts'
@@ -86,6 +87,13 @@ app.post('/api/sources/:source/events', async ({ env: { incoming, outgoing } }) 
   // NOTIFY makes PostgreSQL's commits take turns, and a single process can do without it.
   if (stored && !options.notify) boss.notifyWorker(worker)
   return sendJson(outgoing, 202, { triggerId, status: stored ? 'stored' : 'duplicate' })
+})
+app.post('/hooks/:source', async ({ env: { incoming, outgoing }, req }) => {
+  const body = (await readBody(incoming, Infinity)).toString()
+  if (!(await verify(TOKEN, body, req.header('x-hub-signature-256') ?? ''))) return sendJson(outgoing, 401, {})
+  await boss.send(QUEUE, JSON.parse(body), { id: req.header('x-github-delivery') })
+  boss.notifyWorker(worker)
+  return sendJson(outgoing, 202, {})
 })
 const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false }) as RequestListener
 console.log(`listening on ${await listenLocally(createServer({ keepAliveTimeout: 0 }, listener))}`)

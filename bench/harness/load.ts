@@ -38,11 +38,11 @@ export class Connection implements Disposable {
   }
 
   /** Answers the body of a success, and rejects on any other status. */
-  request(method: 'GET' | 'POST', path: string, body = ''): Promise<string> {
+  request(method: 'GET' | 'POST', path: string, body = '', headerLines = ''): Promise<string> {
     assert(this.#socket.writable, 'The connection closed')
     this.#waiting = Promise.withResolvers()
     this.#socket.write(
-      `${method} ${path} HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer ${TOKEN}\r\n` +
+      `${method} ${path} HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer ${TOKEN}\r\n${headerLines}` +
         `content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`,
     )
     return this.#waiting.promise
