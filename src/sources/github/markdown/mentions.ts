@@ -24,7 +24,7 @@ export function mentions(markdown: string, handle: string | undefined): boolean 
 
 /** The keys of the other conversations that a visible text points at. */
 export function references(text: string, from: Conversation, site: URL): string[] {
-  if (!/#\d|:\/\//.test(text)) return []
+  if (!/#\d|\/(?:issues|pull)\/\d/.test(text)) return []
   const prose = spansOf(text).flatMap((span) =>
     span.type === 'text' ? span.value : span.type === 'link' ? span.url : [],
   )

@@ -32,6 +32,15 @@ export function parsableStart(markdown: string): string {
   return last?.type === 'code' ? start : start.slice(0, last?.start)
 }
 
+let parsed: { markdown: string; tree: Nodes } | undefined
+
+/** Parsing is most of what a message costs, and one step after another asks about the same text. */
+function treeOf(markdown: string): Nodes {
+  // The parser counts offsets from after a byte order mark.
+  if (parsed?.markdown !== markdown) parsed = { markdown, tree: fromMarkdown(markdown.replace(/^\uFEFF/, ' '), SYNTAX) }
+  return parsed.tree
+}
+
 /**
  * The nodes of a text in its order, less those inside a node that is `closed`.
  * A text past the limits is one node of HTML: it has no code to keep, and mentions nobody.
@@ -39,8 +48,7 @@ export function parsableStart(markdown: string): string {
 export function spansOf(markdown: string, closed: (node: Nodes) => boolean = () => false): Span[] {
   if (pastLimits(markdown)) return [{ type: 'html', value: markdown, start: 0, end: markdown.length }]
   const spans: Span[] = []
-  // The parser counts offsets from after a byte order mark.
-  const stack: Nodes[] = [fromMarkdown(markdown.replace(/^\uFEFF/, ' '), SYNTAX)]
+  const stack = [treeOf(markdown)]
   for (let node = stack.pop(); node; node = stack.pop()) {
     spans.push({ ...node, start: node.position?.start.offset ?? 0, end: node.position?.end.offset ?? 0 })
     if ('children' in node && !closed(node)) for (const child of node.children.toReversed()) stack.push(child)

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { withoutExtraCells } from './tables.ts'
 import { mapProse, parsableStart, type Span, spansOf } from './tree.ts'
 
@@ -19,10 +20,19 @@ const DASHES = `${encoded('-', 'hyphen')}{2}`
 const COMMENT_OPENS = new RegExp(`${encoded('<', 'lt')}${encoded('!', 'excl')}${DASHES}`, 'gi')
 const COMMENT_CLOSES = new RegExp(`${DASHES}${encoded('>', 'gt')}`, 'gi')
 
+/** An issue's own text comes again with each of its comments. */
+const lately = new LRUCache<string, string>({
+  maxSize: 2 ** 20,
+  sizeCalculation: (visible, written) => visible.length + written.length + 100,
+  memoMethod(written) {
+    const start = parsableStart(written)
+    return start === written ? withoutHidden(written) : `${withoutHidden(start)}\n\n${CUT}`.trimStart()
+  },
+})
+
 /** A text without what GitHub would not show of it. Code keeps every character. */
 export function visibleText(written: string): string {
-  const start = parsableStart(written)
-  return start === written ? withoutHidden(written) : `${withoutHidden(start)}\n\n${CUT}`.trimStart()
+  return lately.memo(written)
 }
 
 /** Cuts nothing, and past the parser's limits removes only what HTML hides. For the agent's own text. */
@@ -40,10 +50,15 @@ export function withoutHidden(written: string): string {
     at = edit.end
   }
   text += markdown.slice(at)
-  const unusedFootnote = (note: string, label: string) => (text.indexOf(label) === text.lastIndexOf(label) ? '' : note)
-  return mapProse(text, (prose) => withoutComments(prose).replace(FOOTNOTE, unusedFootnote))
+  return withoutHiddenProse(text)
     .replace(/^\s*\n/, '')
     .trimEnd()
+}
+
+function withoutHiddenProse(text: string): string {
+  if (text.search(COMMENT_OPENS) < 0 && !text.includes('[^')) return text
+  const unusedFootnote = (note: string, label: string) => (text.indexOf(label) === text.lastIndexOf(label) ? '' : note)
+  return mapProse(text, (prose) => withoutComments(prose).replace(FOOTNOTE, unusedFootnote))
 }
 
 function editOf(
