@@ -4,12 +4,12 @@ import type { Types } from '../migrate.ts'
  * Partial indexes test only for null: SQLite prepares a statement anew on every run when a bound value decides
  * whether an index applies.
  */
-export default ({ serial, clustered }: Types): string => `
+export default ({ serial, clustered, bytewise }: Types): string => `
   create table controls (id integer primary key, "policyVersion" text, paused smallint not null);
   insert into controls values (1, null, 0);
   create table policies (version text primary key, body text not null, "adoptedAt" bigint not null);
   create index policies_by_time on policies ("adoptedAt", version);
-  create table positions (source text, key text, value text not null, primary key (source, key));
+  create table positions (source text, key ${bytewise}, value text not null, primary key (source, key));
   create table problems (key text primary key, message text not null, fix text not null, since bigint not null);
   create table nodes (id text primary key, role text not null, slots integer not null, since bigint not null);
   create table effects (

@@ -1,20 +1,25 @@
-import { sql } from 'kysely'
 import type { Json } from '../../domain/trigger.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 
+const LAST_CHARACTER = '\u{10ffff}'
+
+const selectRange = compiledOnce((db, { source, from, to }: Record<'source' | 'from' | 'to', string>) =>
+  db
+    .selectFrom('positions')
+    .select(['key', 'value'])
+    .where('source', '=', source)
+    .where('key', '>=', from)
+    .where('key', '<=', to),
+)
+
 export async function findPosition(db: Db, source: string, key: string): Promise<Json | undefined> {
-  const query = db.selectFrom('positions').select('value').where('source', '=', source).where('key', '=', key)
-  const row = await query.executeTakeFirst()
+  const [row] = await selectRange(db, { source, from: key, to: key })
   return row && JSON.parse(row.value)
 }
 
 export async function positionsUnder(db: Db, source: string, prefix: string): Promise<Record<string, Json>> {
-  const rows = await db
-    .selectFrom('positions')
-    .select(['key', 'value'])
-    .where('source', '=', source)
-    .where(sql<boolean>`substr(key, 1, length(${prefix})) = ${prefix}`)
-    .execute()
+  const rows = await selectRange(db, { source, from: prefix, to: prefix + LAST_CHARACTER })
   return Object.fromEntries(rows.map((row) => [row.key, JSON.parse(row.value)]))
 }
 

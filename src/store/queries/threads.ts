@@ -23,12 +23,13 @@ export async function touchThread(db: Db, thread: Thread): Promise<void> {
   await upsertThread(db, thread)
 }
 
-export function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {
-  return db
-    .selectFrom('threads')
-    .select(['id', 'source', 'title', 'url', 'lastAt'])
-    .where('id', '=', id)
-    .executeTakeFirst()
+const selectById = compiledOnce((db, { id }: { id: ThreadId }) =>
+  db.selectFrom('threads').select(['id', 'source', 'title', 'url', 'lastAt']).where('id', '=', id),
+)
+
+export async function findThread(db: Db, id: ThreadId): Promise<Thread | undefined> {
+  const [row] = await selectById(db, { id })
+  return row
 }
 
 /** For a Thread that its Source gave no title. */

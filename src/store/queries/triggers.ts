@@ -49,14 +49,18 @@ export async function insertTrigger(db: Db, trigger: Omit<Trigger, 'seq'>): Prom
   return { ...trigger, seq: row.seq }
 }
 
+const selectById = compiledOnce((db, { id }: { id: TriggerId }) => triggers(db).where('id', '=', id))
+
 export async function findTrigger(db: Db, id: TriggerId): Promise<Trigger | undefined> {
-  const row = await triggers(db).where('id', '=', id).executeTakeFirst()
+  const [row] = await selectById(db, { id })
   return row && triggerOf(row)
 }
 
 /** For an id that another record holds. */
 export async function getTrigger(db: Db, id: TriggerId): Promise<Trigger> {
-  return triggerOf(await triggers(db).where('id', '=', id).executeTakeFirstOrThrow())
+  const trigger = await findTrigger(db, id)
+  if (!trigger) throw new Error(`Trigger ${id} is missing from the database`)
+  return trigger
 }
 
 /** The latest Triggers that lie on a Thread and arrived before the `seq` given, oldest first. */
@@ -87,12 +91,16 @@ export async function triggersOn(
     .map(triggerOf)
 }
 
-export async function insertFiltered(db: Db, filtered: Filtered): Promise<void> {
-  await db
+const insertUnlessFiltered = compiledOnce((db, row: Tables['filtered']) =>
+  db
     .insertInto('filtered')
-    .values({ id: filtered.id, source: filtered.source, at: filtered.at, body: JSON.stringify(filtered) })
-    .onConflict((conflict) => conflict.column('id').doNothing())
-    .execute()
+    .values(row)
+    .onConflict((conflict) => conflict.column('id').doNothing()),
+)
+
+export async function insertFiltered(db: Db, filtered: Filtered): Promise<void> {
+  const { id, source, at } = filtered
+  await insertUnlessFiltered(db, { id, source, at, body: JSON.stringify(filtered) })
 }
 
 export async function findFiltered(db: Db, id: TriggerId): Promise<Filtered | undefined> {
