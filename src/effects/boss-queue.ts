@@ -19,6 +19,7 @@ const DAY_SECONDS = 86_400
 /** An effect is often asked for by the handler that is just about to finish with the same key. */
 const BRIEF_WAITS_MS = [10, 40, 200]
 const TRY_AGAIN_MS = 1000
+const RESTAFF_MS = 500
 
 /** A notification wakes a worker for a new effect; the poll finds those that were waiting for their time. */
 const POLLING = { pollingIntervalSeconds: 4, notifyPollingIntervalSeconds: 4 }
@@ -43,6 +44,8 @@ export class BossQueue implements EffectQueue {
   readonly #alone: Alone
   readonly #log: Log
   readonly #stopping = new AbortController()
+  readonly #workers: Record<EffectKind, string[]> = { evaluate: [], write: [], wake: [] }
+  #staffing: Promise<void> | undefined
 
   private constructor(boss: PgBoss, alone: Alone, log: Log) {
     this.#boss = boss
@@ -72,20 +75,39 @@ export class BossQueue implements EffectQueue {
   }
 
   async start(handlers: EffectHandlers): Promise<void> {
+    await this.#staff(handlers)
+    this.#staffing = this.#keepStaffed(handlers)
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort()
+    await this.#staffing
+    await this.#boss.stop({ timeout: 10_000 })
+  }
+
+  async #keepStaffed(handlers: EffectHandlers): Promise<void> {
+    const { signal } = this.#stopping
+    for (;;) {
+      await pause(RESTAFF_MS, signal)
+      if (signal.aborted) return
+      await this.#staff(handlers).catch((err: unknown) => this.#log.warn({ err }, 'pg-boss could not add a worker'))
+    }
+  }
+
+  /** One pg-boss worker for each key at once. One that is let go finishes its effect first. */
+  async #staff(handlers: EffectHandlers): Promise<void> {
     for (const kind of EFFECT_KINDS) {
-      for (let slot = handlers[kind].parallel(); slot > 0; slot--) {
+      const [workers, wanted] = [this.#workers[kind], handlers[kind].parallel()]
+      for (const id of workers.splice(wanted)) await this.#boss.offWork(kind, { id, wait: false })
+      while (workers.length < wanted) {
         const worker = await this.#boss.work<{ key: string }>(kind, POLLING, async ([job]) => {
           if (job) await this.#run(kind, handlers[kind], job.data.key)
           // Or it would sleep with a backlog waiting.
           this.#boss.notifyWorker(worker)
         })
+        workers.push(worker)
       }
     }
-  }
-
-  async stop(): Promise<void> {
-    this.#stopping.abort()
-    await this.#boss.stop({ timeout: 10_000 })
   }
 
   async #run(kind: EffectKind, handler: EffectHandler, key: string): Promise<void> {

@@ -17,7 +17,7 @@ export interface Effect {
 }
 
 export interface EffectHandler {
-  /** Keys at once. `LocalQueue` asks each time, as the configuration may change; `BossQueue` only at its start. */
+  /** Keys at once. It is asked again and again, as the configuration may change. */
   parallel(): number
   /** Never runs twice at once for a key. After a throw it is run again, with backoff. */
   run(key: string, signal: AbortSignal): Promise<void>
