@@ -110,6 +110,61 @@ test('after downtime, mentions are found in old and new topics, other groups and
   expect(taken.map(({ id }) => id)).toEqual(inTeam.map(({ id }) => id))
 })
 
+test('after a gap, a direct chat that was silent for months is read too, though it is not polled', async () => {
+  const { start, stop, skip, feishu, host, alice, triggerOf } = await openTenant()
+  await start()
+  const direct = feishu.direct(alice)
+  await triggerOf(direct.say(alice, 'Hello'))
+  skip(90 * 24 * HOUR)
+  await expect.poll(async () => Object.keys(await host.positions('sent:'))).toEqual([])
+  feishu.faults.requests.length = 0
+  const reads = (chat) => feishu.faults.requests.filter((each) => each.includes(`container_id=${chat}`)).length
+  for (const polls of [1, 2]) {
+    skip(24 * HOUR)
+    await expect.poll(() => reads('oc_team')).toBeGreaterThanOrEqual(polls)
+  }
+  expect(reads(direct.id)).toBe(0)
+  await stop()
+  const message = direct.say(alice, 'Are you there?')
+  await start()
+  await triggerOf(message)
+})
+
+test('after a gap, a mention is found in an old topic that was never heard of', async () => {
+  const { start, stop, skip, team, alice, bob, triggerOf } = await openTenant()
+  const old = team.say(bob, 'An old matter')
+  for (let n = 0; n < 120; n++) team.say(bob, `chatter ${n}`)
+  skip(60 * 24 * HOUR)
+  await start()
+  await stop()
+  const message = team.reply(alice, old, '@helper is this still so?')
+  skip(HOUR)
+  await start()
+  expect(await triggerOf(message)).toMatchObject({ addressed: true, threads: [{ key: old.id }] })
+})
+
+test('the search of old topics is bounded, and after another gap it waits, even through a restart', async () => {
+  const { start, stop, skip, feishu, host, team, alice, bob, triggerOf } = await openTenant()
+  const replies = Array.from({ length: 210 }, (_, n) => team.reply(bob, team.say(bob, `matter ${n}`), 'Noted'))
+  skip(60 * 24 * HOUR)
+  const reads = () => feishu.faults.requests.filter((each) => each.includes('container_id_type=thread')).length
+  const gap = () => host.position('gap:oc_team')
+  await start()
+  expect(await gap()).toBeUndefined()
+  await start()
+  await expect.poll(gap).toMatchObject({ since: null })
+  expect(reads()).toBe(200)
+
+  await stop()
+  const message = team.reply(alice, replies.at(-1), '@helper look')
+  skip(HOUR)
+  await start()
+  await start()
+  expect(reads()).toBe(200)
+  skip(6 * HOUR)
+  await triggerOf(message)
+})
+
 test('polling slows as a topic ages', async () => {
   const { start, skip, feishu, host, team, alice, triggerOf } = await openTenant({
     chats: { oc_team: 'mentions' },

@@ -37,6 +37,18 @@ export async function messagesSince(api: Api, container: Container, since: numbe
   return messages.reverse()
 }
 
+/** The topics on a chat's latest messages, the newest first. */
+export async function latestTopics(api: Api, chat: string, messages: number): Promise<string[]> {
+  const topics: string[] = []
+  let left = messages
+  for await (const item of api.items(MESSAGES, { ...queryOf({ chat }), sort_type: 'ByCreateTimeDesc' })) {
+    const { topic } = historyItem.parse(item)
+    if (topic) topics.push(topic)
+    if (--left === 0) break
+  }
+  return topics
+}
+
 export async function pageOfMessages(api: Api, container: Container, query: Query, cursor?: string) {
   const { items, next } = await api.page(MESSAGES, { ...queryOf(container), ...query }, cursor)
   return { messages: items.map((item) => historyItem.parse(item)), next }

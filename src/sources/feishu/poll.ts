@@ -6,8 +6,9 @@ import { Declined, declined, explain, nothingIfDeclined } from './errors.ts'
 import { messagesSince } from './history.ts'
 import type { Intake } from './intake.ts'
 import type { Message } from './message.ts'
+import { OldTopics, SELDOM_MS } from './old-topics.ts'
 import { modeOf, type Options } from './options.ts'
-import { DAY, type Entry, HOUR, MINUTE, Positions } from './positions.ts'
+import { DAY, type Entry, HOUR, isSilentDirectChat, MINUTE, Positions } from './positions.ts'
 
 /** History may show a message late, and its clock is not ours. */
 const OVERLAP_MS = MINUTE
@@ -30,6 +31,7 @@ export class Poller {
   readonly #api: Api
   readonly #intake: Intake
   readonly #positions: Positions
+  readonly #oldTopics: OldTopics
   #connected = false
   /** The chats read in full since the last gap. */
   #recovered = new Set<string>()
@@ -45,6 +47,7 @@ export class Poller {
     this.#api = api
     this.#intake = intake
     this.#positions = new Positions(host)
+    this.#oldTopics = new OldTopics(api, this.#positions)
   }
 
   /** Begins at the present in chats that are new to the configuration, and forgets those that left it. */
@@ -122,8 +125,10 @@ export class Poller {
     if (!this.#connected || now - this.#tidiedAt < HOUR) return
     await this.#positions.set('listening', 'app', { ...listening, at: now })
     // Chats are recovered before they can be forgotten, however long the service was down.
-    const unread = [...(await this.#positions.all('chat')).keys()].filter((id) => !this.#recovered.has(id))
-    if (unread.some((id) => !this.#failing.has(`chat ${id}`))) return
+    const unread = [...(await this.#positions.all('chat'))].filter(
+      ([id, chat]) => !this.#recovered.has(id) && !this.#rests(id, chat),
+    )
+    if (unread.some(([id]) => !this.#failing.has(`chat ${id}`))) return
     await this.#positions.prune(Object.keys(this.#options.chats))
     this.#tidiedAt = now
   }
@@ -156,7 +161,14 @@ export class Poller {
     return this.#now() - polledAt >= pauseMs
   }
 
+  /** There may be very many silent direct chats, so they are not read after each of several gaps in a row. */
+  #rests(id: string, chat: Entry<'chat'>): boolean {
+    const now = this.#now()
+    return isSilentDirectChat(chat, now) && !this.#recovered.has(id) && now - chat.readAt < SELDOM_MS
+  }
+
   async #read(id: string, chat: Entry<'chat'>, topics: Topics): Promise<void> {
+    if (this.#rests(id, chat)) return
     try {
       if (this.#recovered.has(id)) await this.#poll(id, chat, topics)
       else await this.#recover(id, chat, topics)
@@ -179,6 +191,8 @@ export class Poller {
     const missed = listed.filter(({ at, recalled }) => at >= since || recalled)
     for (const topic of topics) missed.push(...(await this.#replies(topic, since)))
     await this.#take(id, chat, missed)
+    const justBegun = chat.readAt === chat.since && began - chat.since < 2 * OVERLAP_MS
+    if (!justBegun && !isSilentDirectChat(chat, began)) await this.#oldTopics.noteGap(id, since, began)
     await this.#markRead('chat', id, id, began)
     this.#polledAt.set(`chat ${id}`, began)
     recovered.add(id)
@@ -187,7 +201,7 @@ export class Poller {
   async #poll(id: string, chat: Entry<'chat'>, topics: Topics): Promise<void> {
     const polledAt = this.#polledAt.get(`chat ${id}`) ?? chat.readAt
     const slowestMs = chat.direct ? 6 * HOUR : this.#connected ? HOUR : 0
-    if (this.#due(polledAt, chat.at, slowestMs)) {
+    if (!isSilentDirectChat(chat, this.#now()) && this.#due(polledAt, chat.at, slowestMs)) {
       const began = this.#now()
       await this.#take(
         id,
@@ -204,6 +218,9 @@ export class Poller {
       await this.#take(id, chat, await this.#replies(topic.id, Math.max(chat.since, topic.readAt - OVERLAP_MS)))
       await this.#markRead('topic', topic.id, id, began)
     }
+    await this.#oldTopics.search(id, topics, this.#now(), async (topic, since) =>
+      this.#take(id, chat, await this.#replies(topic, since)),
+    )
   }
 
   /** A topic that is gone must not hold up its chat. */

@@ -11,8 +11,10 @@ interface Entries {
   listening: { since: number; at: number }
   /** By `app`: the first message that the long connection brought. */
   heard: { at: number }
-  /** By chat. Nothing before `since` is read; everything before `readAt` has been, topics included. */
+  /** By chat. Nothing before `since` is read; everything before `readAt` has been, but for its `gap`. */
   chat: { direct: boolean; since: number; readAt: number; at: number }
+  /** By chat: from when its old topics are still to be read, if they are, and when they last were. */
+  gap: { since: number | null; searchedAt: number; at: number }
   /** By topic. */
   topic: { chat: string; thread: string; readAt: number; at: number }
   /** By Thread: when the agent was first addressed there, and by whom last. */
@@ -28,7 +30,20 @@ interface Entries {
 export type Entry<Kind extends keyof Entries> = Entries[Kind]
 export type Changes = Record<string, Json>
 
-const KEPT_MS = { chat: 30 * DAY, topic: 30 * DAY, asked: 2 * DAY, mentions: 2 * DAY, sent: 2 * DAY, recalled: 2 * DAY }
+const KEPT_MS = {
+  chat: 30 * DAY,
+  gap: 30 * DAY,
+  topic: 30 * DAY,
+  asked: 2 * DAY,
+  mentions: 2 * DAY,
+  sent: 2 * DAY,
+  recalled: 2 * DAY,
+}
+
+/** It is no longer polled. It is never forgotten, as Feishu would not list it after a gap. */
+export function isSilentDirectChat({ direct, at }: Entry<'chat'>, now: number): boolean {
+  return direct && now - at > KEPT_MS.chat
+}
 
 export function change<Kind extends keyof Entries>(kind: Kind, id: string, entry: Entries[Kind] | null): Changes {
   return { [`${kind}:${id}`]: entry as Json }
@@ -55,11 +70,12 @@ export class Positions {
     await this.#host.receive([], change(kind, id, entry))
   }
 
-  /** Forgets what has been quiet for long, except the chats named and whatever an open Ticket is waiting on. */
+  /** Forgets what has been quiet for long, except direct chats, the chats named and whatever an open Ticket is waiting on. */
   async prune(chats: string[]): Promise<void> {
     const now = this.#host.now()
     const open = new Set((await this.#host.subscribedThreads(now)).map(({ key }) => key))
     const needed = new Set(chats)
+    for (const [id, { direct }] of await this.all('chat')) if (direct) needed.add(id)
     for (const [id, topic] of await this.all('topic')) if (open.has(topic.thread)) needed.add(id).add(topic.chat)
     const changes: Changes = {}
     for (const kind of Object.keys(KEPT_MS) as (keyof typeof KEPT_MS)[]) {
