@@ -106,6 +106,24 @@ test("a worker's text pings nobody, and keeps its code, links and addresses", ()
   )
 })
 
+test.each([
+  '| Page | Owner |\n|-|-|\n|https://example.test/a|@alice|',
+  '<a href="https://example.test">a</a>@alice',
+  'https://@alice',
+  'See https://example.test,@alice',
+  '请@alice看',
+  '**By**@alice',
+  '\\@alice',
+  '@&#97;lice',
+])('%j pings nobody', (text) => {
+  expect(harmless(text)).toContain('@\u2060')
+})
+
+test('an address with an @ in its path still leads there', () => {
+  const text = 'www.npmjs.com/package/@types/node and [the package](packages/@acme/ui) and http://localhost:3000/@vite'
+  expect(harmless(text)).toBe(text)
+})
+
 test('only the allowed reference keeps its closing keyword', () => {
   const text = 'Fixes #1, closes: #2, resolved acme/x#3, fix https://github.com/a/b/issues/4, `fixes #5`, fix it'
   expect(closingOnly(text, (reference) => reference === '#1').replaceAll('\u2060', '~')).toBe(

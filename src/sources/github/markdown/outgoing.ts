@@ -8,9 +8,15 @@ const LONGEST_TITLE = 256
 const DISCLOSURE = '<sub>Written by an automated agent.</sub>'
 const FOOTER = /<sub>[^<]*<\/sub>\s*<!-- superagent:([\w.-]+) -->\s*$/
 
-/** Takes no room on the page, and keeps GitHub from seeing a mention or a keyword. */
+/**
+ * Takes no room on the page, and keeps GitHub from seeing a mention or a keyword: its filter (html-pipeline's) wants
+ * a letter or a digit straight after the `@`. A code span would not do, as a reply by email quotes it as plain text.
+ */
 const JOINER = '\u2060'
-const URL_OR_AT = /https?:\/\/[^\s<>)\]]+|(?<![a-z\d])(@|&#0*64;|&#x0*40;|&commat;)(?=[a-z\d&])/gi
+/** Only the path of a link is safe from the filter, and a table's cell ends one. */
+const LINK = /(?:(?<![a-z])https?:\/\/|(?<![^\s(*])www\.)[a-z\d][\w.:-]{0,255}[/?][^\s<>)\]|]*|\]\([\w./-]+\/@/
+const AT = /(?<![a-z\d])(@|&#0*64;|&#x0*40;|&commat;)(?=[a-z\d&])/
+const LINK_OR_AT = new RegExp(`${LINK.source}|${AT.source}`, 'gi')
 const CLOSING =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=[\s:*_[]{1,8}((?:[\w.-]+\/[\w.-]+)?#\d+|gh-\d+|https?:\/\/\S{1,200}\/(?:issues|pull)\/\d+))/gi
 
@@ -30,7 +36,7 @@ export function unsigned(body: string): string {
 /** A worker's text, unable to ping anyone or to hide the footer. */
 export function harmless(text: string): string {
   return mapProse(withoutHidden(text), (prose) =>
-    prose.replace(URL_OR_AT, (match, at?: string) => (at ? at + JOINER : match)),
+    prose.replace(LINK_OR_AT, (match, at?: string) => (at ? at + JOINER : match)),
   )
 }
 
