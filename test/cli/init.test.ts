@@ -49,9 +49,11 @@ test('a newcomer gets a working configuration for all three Sources, past a wron
   await answer('API key', `the-model-key${ENTER}`)
 
   await answer('The GitHub repository', CLEAR + repository.url + ENTER)
+  await answer('How does the agent sign in')
   await answer('GitHub token', `ghp_wrong${ENTER}`)
   await answer('What now?')
   await answer('The GitHub repository')
+  await answer('How does the agent sign in')
   await answer('Keep the GITHUB_TOKEN')
   await answer('GitHub token', github.token + ENTER)
   await answer('Is helper your own account')
@@ -94,6 +96,40 @@ test('a newcomer gets a working configuration for all three Sources, past a wron
   })
   expect(statSync(join(cwd, '.env')).mode & 0o777).toBe(0o600)
   expect(execaSync('git', ['check-ignore', '.env'], { cwd }).stdout).toBe('.env')
+})
+
+test('a GitHub App is set up from its id and key file, past a wrong path and a missing permission', async () => {
+  const [github, model] = await Promise.all([startGitHub(), startModel(() => call('ping'), { key: 'the-model-key' })])
+  for (const standIn of [github, model]) onTestFinished(() => standIn.close())
+  const repository = github.createRepository('acme/widgets', { writers: ['alice'] })
+  const app = github.createApp('robot', ['acme'])
+  delete app.permissions.checks
+  const cwd = scratchFolder()
+  writeFileSync(join(cwd, 'robot.pem'), app.privateKey)
+
+  const { answer, finished, child } = startInit(cwd)
+  await answer('Where will people ask')
+  await answer('Which model', DOWN + ENTER)
+  await answer('Its address', model.url + ENTER)
+  await answer("The model's name", `tiny${ENTER}`)
+  await answer('Does it need a key')
+  await answer('API key', `the-model-key${ENTER}`)
+  await answer('The GitHub repository', CLEAR + repository.url + ENTER)
+  await answer('How does the agent sign in', DOWN + ENTER)
+  await answer("The App's ID", app.id + ENTER)
+  await answer('.pem file', `other.pem${ENTER}`)
+  await answer('No private key', `${CLEAR}robot.pem${ENTER}`)
+  await answer('Checks: read', '')
+  app.permissions.checks = 'read'
+  child.stdin.write(DOWN + ENTER)
+  await answer('Who may ask')
+  child.stdin.end()
+
+  expect((await finished).stdout).toContain('Comment "@robot fix this"')
+  const { config } = await ConfigFile.open(join(cwd, 'superagent.yaml'), { check: checkSourceOptions })
+  expect(config.sources.github).toMatchObject({ app: { id: String(app.id), privateKeyEnv: 'GITHUB_APP_KEY' } })
+  const saved = parseEnv(readFileSync(join(cwd, '.env'), 'utf8')).GITHUB_APP_KEY!
+  expect(saved.replaceAll('\\n', '\n')).toBe(app.privateKey.trim())
 })
 
 test('an existing configuration is kept unless one agrees, and with no terminal nothing is asked', async () => {

@@ -103,10 +103,10 @@ test("doctor names a refused token, a key that is none, and a person's token wit
 
 test('init learns the login, and says what is wrong with its answers', async () => {
   const { github, repository } = await createRig()
-  const answers = { token: github.token, repository: `${repository.url}.git`, apiUrl: `${github.apiUrl}/` }
+  const answers = { secret: github.token, repository: `${repository.url}.git`, apiUrl: `${github.apiUrl}/` }
   expect(await verifyAccess(answers)).toEqual({ login: 'helper', repository: REPOSITORY, apiUrl: github.apiUrl })
-  await expect(verifyAccess({ ...answers, token: 'wrong' })).rejects.toThrow(/Bad credentials/)
-  await expect(verifyAccess({ ...answers, token: github.accounts.classicToken('bob') })).rejects.toThrow(/Write role/)
+  await expect(verifyAccess({ ...answers, secret: 'wrong' })).rejects.toThrow(/Bad credentials/)
+  await expect(verifyAccess({ ...answers, secret: github.accounts.classicToken('bob') })).rejects.toThrow(/Write role/)
   await expect(verifyAccess({ ...answers, repository: 'widgets' })).rejects.toMatchObject({
     fix: expect.stringContaining('OWNER/NAME'),
   })
