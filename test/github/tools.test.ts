@@ -56,6 +56,17 @@ test('`read` gives diffs, CI logs and the template, and nothing outside the reac
   expect(await rig.source.follow!('#1', reach)).toMatchObject({ key: 'acme/widgets#1', title: 'A change' })
 })
 
+test("several templates are told apart by name, and the owner's stands in for none", async () => {
+  const rig = await createRig()
+  const read = async () => (await rig.source.reads!.read('pull-request-template', reach))!.passages
+  expect(await read()).toMatchObject([{ text: expect.stringContaining('no pull request template') }])
+  rig.github.createRepository('acme/.github', { files: { 'PULL_REQUEST_TEMPLATE.md': '## Default' } })
+  expect(await read()).toMatchObject([{ text: expect.stringContaining('## Default') }])
+  const folder = 'docs/PULL_REQUEST_TEMPLATE'
+  rig.repository.push('alice', 'main', { [`${folder}/bug.md`]: '## Cause', [`${folder}/release.md`]: '## Notes' })
+  expect((await read()).map(({ heading }) => heading).join()).toMatch(/bug\.md.*release\.md/)
+})
+
 test("`review` posts one review that only comments, and only on the Ticket's own pull request", async () => {
   const rig = await createRig()
   const pull = rig.openPull('alice')

@@ -26,15 +26,14 @@ export const READABLE = `- \`#12\`, \`owner/repo#12\` or a link: an issue or pul
 - \`#12/r345\`: one review thread
 - \`#12/diff\`: a pull request's changes
 - \`#12/ci\`: the checks on a pull request's head, and the logs of those that failed; \`owner/repo@branch\` for a branch's
-- \`pull-request-template\`: the repository's template. Read it before you first publish, and follow it`
+- \`pull-request-template\`: the repository's templates, which may be its owner's and not in the checkout. Read this before you first publish, and follow the one that fits`
 
 const PAGE_CHARACTERS = 30_000
 const MOST_LOGS = 5
 
 const files = z.array(z.object({ filename: z.string(), status: z.string(), patch: z.string().optional() }))
-const templates = z.object({
-  repository: z.object({ pullRequestTemplates: z.array(z.object({ body: z.string().nullable() })).nullable() }),
-})
+const templateFile = z.object({ filename: z.string().nullable(), body: z.string().nullable() })
+const templates = z.object({ repository: z.object({ pullRequestTemplates: z.array(templateFile).nullable() }) })
 
 const platform = (text: string, heading?: string): Passage => ({ actor: { type: 'none' }, at: 0, heading, text })
 
@@ -167,11 +166,15 @@ async function checks(ci: CiResults, repository: string, head: string): Promise<
   return passages
 }
 
-/** As code, since a template's instructions are in its comments and it is the repository's own file. */
+/**
+ * GitHub does the looking, in the owner's `.github` repository too. As code, since a template's instructions are in
+ * its comments and it is the repository's own file.
+ */
 async function template({ api }: Connection, repository: string): Promise<Passage[]> {
   const variables = repositoryVariables(repository)
   const answer = await graphql(api, { repository, query: queries.templates, variables }, templates)
-  const bodies = (answer.repository.pullRequestTemplates ?? []).flatMap(({ body }) => body ?? [])
-  if (bodies.length === 0) return [platform('The repository has no pull request template.')]
-  return bodies.map((body) => platform(fenced(body, 'markdown'), 'Pull request template'))
+  const passages = (answer.repository.pullRequestTemplates ?? []).flatMap(({ filename, body }) =>
+    body?.trim() ? platform(fenced(body, 'markdown'), `Pull request template ${quoted(filename ?? '')}`) : [],
+  )
+  return passages.length > 0 ? passages : [platform('The repository has no pull request template.')]
 }

@@ -1,6 +1,8 @@
+import { basename } from 'node:path'
 import { z } from 'zod'
 import { PullRequest } from './pull-request.ts'
 import { time } from './render.ts'
+import type { Repository } from './repository.ts'
 import { InlineComment } from './review.ts'
 import { bodyOf, type Call, callerOf } from './routing.ts'
 import type { Text } from './text.ts'
@@ -36,8 +38,9 @@ export async function serveGraphql(world: World, c: Call): Promise<Response> {
     return answer({ repository: { pullRequest: pull ? { reviewThreads } : null } })
   }
   if (query.includes('pullRequestTemplates') && repository) {
-    const body = repository.file('.github/pull_request_template.md')
-    return answer({ repository: { pullRequestTemplates: body === undefined ? [] : [{ body }] } })
+    const own = templatesOf(repository)
+    const defaults = world.findRepository(`${repository.owner.login}/.github`)
+    return answer({ repository: { pullRequestTemplates: own.length === 0 && defaults ? templatesOf(defaults) : own } })
   }
   const mutation = /\{\s*(\w+)\(input/.exec(query)?.[1] ?? ''
   if (mutation === 'addReaction' && node) node.react(callerOf(c), 'eyes')
@@ -49,6 +52,15 @@ export async function serveGraphql(world: World, c: Call): Promise<Response> {
 }
 
 const NOT_FOUND = { type: 'NOT_FOUND', message: 'Could not resolve to a node' }
+
+const TEMPLATE = /^(?:\.github\/|docs\/)?pull_request_template(?:\/[^/]+)?\.(?:md|txt)$/i
+
+function templatesOf(repository: Repository) {
+  const paths = repository.git.run(['ls-tree', '-r', '--name-only', repository.defaultBranch]).split('\n')
+  return paths
+    .filter((path) => TEMPLATE.test(path))
+    .map((path) => ({ filename: basename(path), body: repository.file(path) }))
+}
 
 function findText(world: World, nodeId: string): Text | undefined {
   for (const repository of world.repositories) {

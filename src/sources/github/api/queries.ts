@@ -27,7 +27,7 @@ export const queries = {
     }
   }`,
   templates: `query($owner: String!, $name: String!) {
-    repository(owner: $owner, name: $name) { pullRequestTemplates { body } }
+    repository(owner: $owner, name: $name) { pullRequestTemplates { filename body } }
   }`,
   react: mutation('addReaction', 'subjectId: $id, content: EYES'),
   resolve: mutation('resolveReviewThread', 'threadId: $id'),
