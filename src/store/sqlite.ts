@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { Fault } from '../domain/problem.ts'
+import { holdLock } from '../support/file-lock.ts'
 import { ChangeListeners } from './changes.ts'
 import { migrate } from './migrate.ts'
 import { SharedCommits } from './shared-commits.ts'
@@ -25,11 +26,14 @@ export async function openSqlite(stateDir: string): Promise<Store> {
     connections.unshift(connection)
     return connection
   }
-  const disconnect = () => connections.forEach((connection) => connection.close())
+  let release: (() => void) | undefined
+  const disconnect = () => {
+    for (const connection of connections) connection.close()
+    release?.()
+  }
 
   try {
-    // The operating system holds this lock for us, so it goes with the process however that ends.
-    connect(join(stateDir, 'lock'), { timeout: 0 }).exec('pragma journal_mode = memory; begin exclusive')
+    release = holdLock(join(stateDir, 'lock'))
     const writer = connect(file)
     writer.exec(WRITER_PRAGMAS)
     const listeners = new ChangeListeners()
