@@ -11,6 +11,7 @@ import { getTrigger } from '../store/queries/triggers.ts'
 import { findWrite } from '../store/queries/writes.ts'
 import { listDecisions, unavailableSince } from '../store/reads/decisions.ts'
 import { pendingAssignments } from '../store/reads/tickets.ts'
+import { holdsUpWork } from './held-up.ts'
 import { inRounds } from './rounds.ts'
 
 const MOST_WAITING = 500
@@ -18,8 +19,6 @@ const MOST_UNAVAILABLE = 100
 /** After that, the news would only puzzle. */
 const UNAVAILABLE_TOLD_MS = 3_600_000
 const FIRST_INPUTS = 5
-/** Problems that keep no worker from starting. */
-const ELSEWHERE = /^(?:source|notify):|:(?:configuration|policy)$/
 
 /** Tells someone whose request is kept waiting why, once, where they asked. */
 export function keepRequestersTold(context: Context, signal: AbortSignal): Promise<void> {
@@ -73,7 +72,7 @@ export function keepRequestersTold(context: Context, signal: AbortSignal): Promi
 
 /** Nothing, when a worker is about to start. */
 async function reasonToWait({ store: { db }, config }: Context): Promise<Notice | undefined> {
-  const problems = (await listProblems(db)).map(({ key }) => key).filter((key) => !ELSEWHERE.test(key))
+  const problems = (await listProblems(db)).filter(holdsUpWork).map(({ key }) => key)
   if (problems.some((key) => /(?:^|:)model$/.test(key))) return 'waiting-for-model'
   if (problems.some((key) => /(?:^|:)disk$/.test(key))) return 'waiting-for-disk'
   const working = [...(await workingByNode(db)).values()].reduce((sum, count) => sum + count, 0)

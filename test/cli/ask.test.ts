@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execaSync } from 'execa'
 import { expect, test } from 'vitest'
+import { holdsUpWork } from '../../src/operation/held-up.ts'
 import { bash, call, scenes, steps } from '../../src/standins/model/script.ts'
 import { runCli } from '../support/cli.ts'
 import { scratchFolder, startTestService, writeConfig } from '../support/service.ts'
@@ -70,4 +71,12 @@ test('a request that the Gate ignores says whom to list, and one made during a p
   await service.post('/api/pause')
   const paused = await runCli(['ask', 'anything', '--json'], { cwd: service.folder })
   expect({ code: paused.code, end: JSON.parse(paused.stdout).end }).toEqual({ code: 4, end: 'paused' })
+})
+
+test('a mistake in a configuration that is not in force is no reason to give up on a request', async () => {
+  const service = await startTestService({})
+  writeFileSync(join(service.folder, 'superagent.yaml'), 'policy: [')
+  const problems = async () =>
+    (await service.get('/api/status')).problems.filter(({ key }) => key.endsWith('configuration'))
+  await expect.poll(async () => (await problems()).map(holdsUpWork)).toEqual([false])
 })

@@ -1,6 +1,7 @@
 import type { Decision, Status, TicketDetail } from '../../api/types.ts'
 import type { Problem } from '../../domain/problem.ts'
 import type { TranscriptEntry } from '../../domain/transcript.ts'
+import { holdsUpWork } from '../../operation/held-up.ts'
 import type { Client } from '../client.ts'
 import { problemLines } from '../terminal/findings.ts'
 import { Progress } from '../terminal/progress.ts'
@@ -96,11 +97,6 @@ async function messagesSince(client: Client, [id = '']: string[], since: number)
   return items
     .flatMap(({ content, createdAt }) => (content.type === 'message' && createdAt >= since ? content.text : []))
     .toReversed()
-}
-
-/** Another Source's trouble, or a mistake in a configuration that is not in force, delays no request made here. */
-function holdsUpWork({ key }: Problem): boolean {
-  return !/^(source:|configuration$|notify)/.test(key)
 }
 
 function doing(assignment: string | undefined, { load }: Status): string {
