@@ -25,7 +25,8 @@ const paging = z.strictObject({
   limit: z.coerce.number<number>().int().min(1).max(200).default(50),
   cursor: text.max(1000).optional(),
 })
-const phrase = text.trim().min(1).max(2000)
+const filled = text.trim().min(1, 'Must not be empty')
+const phrase = filled.max(2000)
 const anyTrigger = z.union([disposedTrigger, filteredTrigger])
 const ok = z.object({ ok: z.literal(true) })
 const document = z.record(text, z.unknown())
@@ -61,7 +62,7 @@ export const routes = {
   },
   'GET /api/why': {
     summary: 'What happened to a message, and which rule decided it',
-    query: z.strictObject({ q: phrase.describe("A Trigger's or Thread's id, a platform's id, or a link") }),
+    query: z.strictObject({ q: phrase.describe("A Trigger's, Thread's or Ticket's id, a platform's id, or a link") }),
     answer: explanation,
   },
 
@@ -153,7 +154,7 @@ export const routes = {
   'POST /api/tickets/{id}/approve': { summary: 'Releases a held publish, budget or run of turns', answer: ticket },
   'POST /api/tickets/{id}/inputs': {
     summary: "Gives it an operator's text, which also answers its question",
-    body: z.strictObject({ text: text.trim().min(1).max(100_000) }),
+    body: z.strictObject({ text: filled.max(100_000) }),
     answer: ticket,
   },
 

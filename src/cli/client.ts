@@ -121,11 +121,10 @@ export async function connect(options: Options): Promise<Client> {
   const client = findClient(configFile)
   if (client) return client
   const { file } = configFile.config
+  const otherwise = options.config ? '' : " here, or name a running service's configuration with --config"
   throw new Exit(
     EXIT.noService,
     `No service is running for ${file}`,
-    options.config === undefined
-      ? "Run `dsh-superagent start` here, or name a running service's configuration with --config"
-      : `Run \`${commandLine(options, 'start')}\``,
+    `Run \`${commandLine(options, 'start')}\`${otherwise}`,
   )
 }

@@ -13,7 +13,7 @@ export const program = new Command('dsh-superagent')
   )
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see how it is used')
-  .helpCommand(false)
+  .helpCommand('help [command]', 'show how a command is used')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage))
 
 function wholeNumber(min: number, max: number) {

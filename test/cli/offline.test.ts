@@ -23,6 +23,23 @@ test('a wrong use ends with status 2 and says what was meant', async () => {
   expect(file).toMatchObject({ code: 2, stderr: expect.stringContaining('typo.yaml does not exist') })
 })
 
+test('a slip is answered with what to do, and an empty variable counts as not set', async () => {
+  const cwd = scratchFolder()
+  writeConfig(cwd, {})
+  const [help, folder, backup, level, empty] = await Promise.all([
+    runCli(['help', 'ask']),
+    runCli(['status', '--config', cwd]),
+    runCli(['backup', cwd, '--force'], { cwd }),
+    runCli(['start'], { cwd, env: { SUPERAGENT_LOG: 'verbose' } }),
+    runCli(['status'], { cwd, env: { SUPERAGENT_CONFIG: '' } }),
+  ])
+  expect(help).toMatchObject({ code: 0, stdout: expect.stringContaining('--thread') })
+  for (const each of [folder, backup])
+    expect(each).toMatchObject({ code: 2, stderr: expect.stringContaining('is a folder') })
+  expect(level.stderr).toMatch(/SUPERAGENT_LOG is "verbose".*\nFix: .*debug/)
+  expect(empty.code).toBe(3)
+})
+
 test('with no service, a client says how to start one, and leaves no state behind', async () => {
   const folder = scratchFolder()
   const file = writeConfig(folder, {})

@@ -50,6 +50,7 @@ test('an operator looks at a blocked Ticket, steers it to its end, and stops it'
     cli('show', id, '--json'),
   ])
   const [status, tickets, show, why, json] = seen.map(({ stdout }) => stdout)
+  expect((await cli('why', id)).stdout).toBe(why)
   expect(status).toMatch(new RegExp(`Needs a person\n${id} +blocked`))
   expect(tickets).toMatch(new RegExp(`^ID +STAGE.*\n${id} +blocked .* migrate .*数据\n$`))
   expect(show).toMatch(/Mandate +explicit, from operator[^]*reported blocked: No database/)

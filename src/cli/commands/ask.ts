@@ -46,7 +46,7 @@ async function serveForTheWhile({ config }: ConfigFile, { yes }: AskOptions, cle
   for (const check of await installMissing({ config, yes, trySandbox: false }))
     if (!check.ok) throw new Fault(check.detail, check.fix)
   const service = await withProgress('No service is running; starting one for this request', () =>
-    startService({ configFile: config.file, port: 0, logLevel: process.env.SUPERAGENT_LOG ?? 'silent' }),
+    startService({ configFile: config.file, port: 0, logLevel: process.env.SUPERAGENT_LOG || 'silent' }),
   )
   cleanUp.defer(() => service.stop())
   return new Client(service)

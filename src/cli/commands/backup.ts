@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { backUp } from '../../backup/backup.ts'
 import { EXIT, Exit, type ExitCode } from '../exit.ts'
-import { openConfig, type Options } from '../options.ts'
+import { openConfig, type Options, refuseFolder } from '../options.ts'
 import { withSandbox } from '../sandboxed.ts'
 import { counted, megabytes } from '../terminal/quantities.ts'
 import { present, red, yellow } from '../terminal/text.ts'
 
 export default async function backup(named: string, options: Options & { force?: boolean }): Promise<ExitCode> {
   const file = resolve(named)
+  refuseFolder(file)
   if (existsSync(file) && !options.force)
     throw new Exit(EXIT.usage, `${file} exists`, 'Give another name, or add --force to replace it')
   if (!existsSync(dirname(file)))

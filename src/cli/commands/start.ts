@@ -27,11 +27,7 @@ export default async function start(options: Options & { port?: number; role?: R
     const notInstalled = checks.flatMap((check) => (check.ok ? [] : { message: check.detail, fix: check.fix }))
     // A database that is away just now is no reason to stop.
     const status = service && (await new Client(service).call('GET /api/status').catch(() => undefined))
-    const missing = status?.missing ?? []
-    // A synced list is still empty at this moment.
-    const syncs = Object.values(config.policy.sources).some(({ sync }) => sync !== undefined)
-    const lacking = missing.filter(({ key }) => key !== 'allowed' || !syncs)
-    print(...section('Still missing', problemLines([...notInstalled, ...lacking])))
+    print(...section('Still missing', problemLines([...notInstalled, ...(status?.missing ?? [])])))
     await keepMemoryTrim(stopping)
     inform('Stopping. Work in progress goes on after the next start')
   } finally {

@@ -57,7 +57,8 @@ export function searchHandlers(served: Served) {
 
     async 'GET /api/why'({ query }) {
       const { why } = await import('../../orchestrator/why.ts')
-      return why(served, sources, query.q)
+      const ticket = await findTicket(db, query.q as TicketId)
+      return why(served, sources, ticket?.triggerId ?? query.q)
     },
   } satisfies Partial<Handlers>
 }
