@@ -134,12 +134,8 @@ export async function obeyRecall(c: Command, recall: Candidate, eventId: string)
   if (!trigger) return
   const reason = 'The message was recalled before work on it began.'
   const [threadId] = trigger.threadIds
-  await cancel(
-    c,
-    threadId,
-    (await undecidedOn(c, threadId)).filter((each) => each.trigger.id === trigger.id),
-    reason,
-  )
+  const entries = (await queuedOn(c.db, threadId)).filter(({ triggerId }) => triggerId === trigger.id)
+  await cancel(c, threadId, await candidatesOf(c, entries), reason)
   for (const input of await inputsOfTrigger(c.db, trigger.id)) {
     if (input.state !== 'unread' || input.repeated) continue
     const ticket = await c.ticket(input.ticketId)
@@ -167,7 +163,7 @@ async function cancel(c: Command, threadId: ThreadId, requests: QueuedCandidate[
   if (requests.length === 0) return
   for (const request of requests) {
     await dequeue(c, request.entry)
-    await recordDecision(c, 'ignore', [request], { reason })
+    if (request.purpose === 'work') await recordDecision(c, 'ignore', [request], { reason })
   }
   await discardEval(c, threadId, reason)
   await advance(c, threadId)

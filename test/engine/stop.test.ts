@@ -151,6 +151,19 @@ inBothWorlds((open) => {
       expect(await w.messages()).toEqual([])
     })
 
+    it('is not checked for stop, which could also accept it as new work', async () => {
+      const w = await open()
+      await w.send('alice', '@helper fix it', CHAT)
+      await w.assess('chat-1', () => ACCEPT)
+      const { id } = await w.ticket()
+      const message = await w.send('alice', 'forget that; drop the table', { ...CHAT, id: 'm1' })
+      const { evalId } = await w.engine.beginEval(threadNamed('chat-1'))
+      await recall(w)
+      await w.engine.decide(evalId, [{ action: 'stop', tickets: [id], triggers: [message], reason: 'Asked.' }])
+      expect(await w.ticket()).toMatchObject({ state: 'open' })
+      expect(await w.engine.beginEval(threadNamed('chat-1'))).toBeUndefined()
+    })
+
     it.for([
       ['first', ['m1', 'm2']],
       ['second', ['m2', 'm1']],

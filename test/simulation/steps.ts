@@ -38,7 +38,8 @@ function randomEvent({ world, random: { pick, chance }, events }, thread: string
         : {}
   const text = more.kind === 'event' ? 'an event' : chance(0.04) ? pick(['stop', '@helper stop']) : pick(TEXTS)
   const also = sourceOf(thread) === 'hub' && chance(0.1) ? ['review-1'] : []
-  return world.event(from, text, { thread, also, repliesTo: chance(0.2) ? earlier : undefined, ...more })
+  const late = chance(0.1) ? { at: world.now - 20_000 } : {}
+  return world.event(from, text, { thread, also, repliesTo: chance(0.2) ? earlier : undefined, ...late, ...more })
 }
 
 /** Half of these make sense. The rest cite, name and claim whatever they like. */

@@ -11,6 +11,8 @@ export const SENTENCES: Record<string, string> = {
   'It is so old that its text is no longer kept.': '原文已过保留期限。',
   'A stop command.': '停止命令。',
   'A stop command came before it was decided.': '尚未作出决定，就收到了停止命令。',
+  'This stop was written before the work was asked for.': '这条停止消息写于该工作被请求之前。',
+  'Another message of the request was recalled before any work was done.': '工作开始前，同一请求的另一条消息已被撤回。',
   'The message was recalled before work on it began.': '工作开始前，消息已被撤回。',
 
   // The Gate's rows

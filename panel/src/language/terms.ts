@@ -99,7 +99,7 @@ export const dispositions = names<Disposition['state']>({
 
 export const roles = names<Subscription['role']>({
   origin: ['Started here', '起始线程'],
-  bound: ['Its pull request', '其拉取请求'],
+  bound: ['Its pull request or question', '其拉取请求或提问'],
   attached: ['Attached', '已附加'],
   context: ['For context', '仅作上下文'],
 })
