@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { WriteRejected } from '../../src/sources/contract.ts'
-import { createRig, DELIVERIES, REPOSITORY, startRig } from './rig.ts'
+import { callTool, createRig, DELIVERIES, REPOSITORY, startRig } from './rig.ts'
 
 test.each(DELIVERIES)('by %s, a Ticket goes on hearing from a repository renamed under `owner/*`', async (delivery) => {
   const rig = await startRig(delivery, { repositories: ['acme/*'] })
@@ -92,4 +92,20 @@ test.each(DELIVERIES)('by %s, a Ticket goes on hearing after the new name is con
   expect((await rig.trigger('CI failed')).threads[0].key).toBe('acme/widgets#1')
   expect(rig.source.listens(reception, true)).toBe(true)
   expect(rig.texts).toHaveLength(3)
+})
+
+test('after a transfer, a Ticket under the old name still searches, and opens its pull request once', async () => {
+  const rig = await createRig()
+  rig.repository.openIssue('alice', { title: 'A crash' })
+  rig.repository.push('helper', 'work', { 'a.js': 'two\n' })
+  rig.repository.rename('globex/gadgets')
+  const found = await callTool(rig, 'issue', { action: 'search', query: 'crash' })
+  expect(found).toMatchObject({ passages: [{ text: 'A crash', place: REPOSITORY }] })
+
+  const pushed = { repository: REPOSITORY, branch: 'work', head: rig.repository.head('work')! }
+  const content = { type: 'pull-request', ...pushed, title: 'Fix', body: 'Done', draft: false } as const
+  const write = rig.outgoing(REPOSITORY, content, null)
+  for (const doubtful of [false, true]) {
+    expect(await rig.source.write({ ...write, doubtful })).toMatchObject({ thread: { key: 'acme/widgets#2' } })
+  }
 })

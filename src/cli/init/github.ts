@@ -134,8 +134,9 @@ function siteOf(repository: string): string {
   return host ? `${scheme}://${host.replace(/^www\./, '')}` : PUBLIC_SITE
 }
 
-/** A repository on any other site is on an Enterprise Server. */
+/** A repository on any other site is on an Enterprise Server, or on Enterprise Cloud with data residency. */
 function apiUrlOf(repository: string): string | undefined {
   const site = siteOf(repository)
+  if (site.endsWith('.ghe.com')) return site.replace('//', '//api.')
   return site === PUBLIC_SITE ? undefined : `${site}/api/v3`
 }

@@ -103,7 +103,7 @@ export class Poller {
     for (const key of this.#threads.keys()) if (!keys.has(key)) this.#threads.delete(key)
     for (const { key, since } of open.filter((thread) => !this.#threads.has(thread.key))) {
       const place = parseKey(key)
-      if (!place || place.root || !repositories.find(repositories.presentName(place.repository))) continue
+      if (!place || place.root || !repositories.placeOf(place.repository)) continue
       const conversation = { ...place, repository: repositories.find(place.repository) ?? place.repository }
       this.#threads.set(key, { conversation, watch: new ThreadWatch(this.#watching, conversation, since) })
     }

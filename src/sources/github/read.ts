@@ -96,7 +96,7 @@ async function conversation({ api, account, repositories }: Connection, place: P
     at,
     heading: agent.wrote(user, body) ? `${heading}, by the agent` : heading,
     text: visibleText(unsigned(body)),
-    place: repositories.find(place.repository) ?? place.repository,
+    place: repositories.placeOf(place.repository) ?? place.repository,
   })
   const latest = (text: shapes.Text, at: number, heading: string): Passage => {
     const revisions = revisionsOf(text, at, history)

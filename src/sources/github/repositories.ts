@@ -60,6 +60,11 @@ export class Repositories {
     return this.renamed.get(name.toLowerCase()) ?? name
   }
 
+  /** What Triggers give as their `place` today, and so what `sync: writers` knows people by. */
+  placeOf(name: string): string | undefined {
+    return this.find(this.presentName(name))
+  }
+
   /** Follows GitHub's redirect. Nothing where the account has no access, or the App no installation. */
   lookUp(name: string): Promise<Identity | undefined> {
     return this.#api.get(`/repos/${name}`, repository).catch((error: unknown) => {

@@ -50,7 +50,7 @@ export function fillerOf(
   const { head, base, user, created_at, updated_at } = pull
   if (head.repo?.full_name === base.repo.full_name) return undefined
   const at = Math.max(created_at, Math.min(updated_at, head.repo?.pushed_at ?? Infinity))
-  return { actor: actorOf(user), at, place: repositories.find(repository) ?? repository }
+  return { actor: actorOf(user), at, place: repositories.placeOf(repository) ?? repository }
 }
 
 /** Never a default or protected branch. A fork must invite maintainers, which serves only classic tokens. */

@@ -30,8 +30,7 @@ function create(options: Options, host: SourceHost): Source {
     listens({ place = '', scope, everything }, addressed) {
       const received =
         options.receive.some((name) => name === scope) || (scope === 'issues' && options.conditions.length > 0)
-      const covered = repositories.find(repositories.presentName(place)) !== undefined
-      return covered && (addressed || !everything || received)
+      return repositories.placeOf(place) !== undefined && (addressed || !everything || received)
     },
     async run(signal) {
       poller = new Poller(connection, intake, ci)

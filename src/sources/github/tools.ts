@@ -113,22 +113,28 @@ async function existingLabels({ api, options }: Connection, repository: string, 
   })
 }
 
-async function search({ api, account }: Connection, repository: string, query: string): Promise<Page | string> {
+async function search(
+  { api, account, repositories }: Connection,
+  repository: string,
+  query: string,
+): Promise<Page | string> {
   if (OTHER_SCOPE.test(query))
     throw new Refusal('forbidden', `Only ${repository} can be searched: leave out repo:, org: and user:`)
   const kind = /\b(?:is|type):(?:issue|pr|pull-request)\b/.test(query) ? '' : ' is:issue'
-  const url = `/search/issues?per_page=20&q=${encodeURIComponent(`repo:${repository}${kind} ${query}`)}`
+  // A search follows no rename.
+  const { full_name } = await api.get(`/repos/${repository}`, shapes.repository)
+  const url = `/search/issues?per_page=20&q=${encodeURIComponent(`repo:${full_name}${kind} ${query}`)}`
   const hits = await api.list(url, found, { owner: ownerOf(repository), enough: () => true })
   const agent = await account.agent()
   // An OR in the query can reach past `repo:`.
   const passages = hits
-    .filter((issue) => issue.repository_url.toLowerCase().endsWith(`/repos/${repository.toLowerCase()}`))
+    .filter((issue) => issue.repository_url.toLowerCase().endsWith(`/repos/${full_name.toLowerCase()}`))
     .map((issue) => ({
       actor: agent.wrote(issue.user, issue.body) ? { type: 'none' as const } : actorOf(issue.user),
       at: issue.updated_at,
       heading: `#${issue.number} (${issue.state})`,
       text: visibleText(issue.title),
-      place: repository,
+      place: repositories.placeOf(repository) ?? repository,
     }))
   return passages.length > 0 ? { passages } : 'Nothing was found.'
 }

@@ -30,7 +30,10 @@ export async function writePullRequest(attempt: Attempt, content: Content): Prom
   const { api, account } = connection
   const { repository, branch } = content
   const agent = await account.agent()
-  const head = `${ownerOf(content.headRepository ?? repository)}:${branch}`
+  // The owner in `head` is not redirected after a transfer, as a path is.
+  const home = await api.get(`/repos/${repository}`, shapes.repository)
+  const fork = sameName(content.headRepository, repository) ? undefined : content.headRepository
+  const head = `${ownerOf(fork ?? home.full_name)}:${branch}`
   const all = await api.list(
     `/repos/${repository}/pulls?state=all&per_page=100&head=${encodeURIComponent(head)}`,
     pulls,
@@ -40,7 +43,8 @@ export async function writePullRequest(attempt: Attempt, content: Content): Prom
 
   const { title, text } = describe(connection, content)
   const [body, ...overflow] = bodiesOf(text, write.key)
-  const issue = found ?? (await open(attempt, content, { head, title, body }))
+  const issue =
+    found ?? (await open(attempt, content, { head, title, body, base: content.base ?? home.default_branch }))
   const conversation = { repository, number: issue.number }
   if (!found || (found.state === 'open' && agent.wrote(found.user, found.body))) {
     if (found) await update(attempt, content, found, { title, body })
@@ -83,12 +87,9 @@ function describe(
   return { title: harmlessTitle(title, isOrigin), text: asked ? `${text}\n\nRequested in #${asked}.` : text }
 }
 
-async function open(attempt: Attempt, content: Content, fields: object): Promise<Pull> {
-  const { repository, draft } = content
-  const { api } = attempt.connection
-  const base = content.base ?? (await api.get(`/repos/${repository}`, shapes.repository)).default_branch
+async function open(attempt: Attempt, { repository, draft }: Content, fields: object): Promise<Pull> {
   try {
-    return await attempt.create(`/repos/${repository}/pulls`, { ...fields, base, draft }, pull)
+    return await attempt.create(`/repos/${repository}/pulls`, { ...fields, draft }, pull)
   } catch (error) {
     if (!isDenial(error, 422) || !/already exists/.test(error.reason)) throw error
     throw new Error("GitHub has the branch's pull request, and does not list it yet", { cause: error })
