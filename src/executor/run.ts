@@ -3,6 +3,8 @@ import type { Assignment, Ticket } from '../domain/ticket.ts'
 import type { Interruption } from '../engine/assignments.ts'
 import { AssignmentOver } from '../engine/command.ts'
 import type { Delivery } from '../engine/turns.ts'
+import { findAssignment } from '../store/queries/assignments.ts'
+import { DatabaseOutage } from '../store/store.ts'
 import { paragraphs, prompt } from '../support/prompts.ts'
 import type { Session } from './agent/session.ts'
 import { restoreCheckpoint } from './checkpoint/restore.ts'
@@ -220,10 +222,19 @@ export class Run {
     const { barred } = this.#model
     if (barred && 'budget' in barred) return { type: 'budget', budget: barred.budget }
     const cause = secrets.mask(messageOf(barred?.fault ?? error))
+    const fault = error instanceof SetupFailure ? error.cause : error
+    if (fault instanceof DatabaseOutage || (await this.#databaseIsDown())) return { type: 'system', cause }
     if (barred)
       return { type: (await this.#holds.modelIsDown(this.#claim.ticket.repository)) ? 'system' : 'crash', cause }
-    const fault = error instanceof SetupFailure ? error.cause : error
     if (fault instanceof Fault && (await this.#holds.workersAreDown())) return { type: 'system', cause }
     return { type: error instanceof SetupFailure ? 'setup' : 'crash', cause }
+  }
+
+  /** The gateway and the tools need the database, and an agent that they fail tells of that in words of its own. */
+  #databaseIsDown(): Promise<boolean> {
+    return findAssignment(this.#host.store.db, this.#claim.assignment.id).then(
+      () => false,
+      () => true,
+    )
   }
 }

@@ -4,7 +4,7 @@ import { Fault, messageOf } from '../domain/problem.ts'
 import { backoff, pause } from '../support/backoff.ts'
 import { ChangeListeners, OpenTransaction } from './changes.ts'
 import { migrate } from './migrate.ts'
-import type { Change, Db, Store, Transaction } from './store.ts'
+import { type Change, DatabaseOutage, type Db, type Store, type Transaction } from './store.ts'
 
 /** Serialization failure, deadlock, and a unique key that a concurrent command took first. */
 const CONFLICTS = new Set(['40001', '40P01', '23505'])
@@ -101,7 +101,11 @@ function isOutage(error: unknown): boolean {
 
 function unreachable(error: unknown): Fault {
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error)
-  return new Fault(`PostgreSQL cannot be used: ${cause}`, 'Check the server, and the URL that database.urlEnv names', {
-    cause: error,
-  })
+  return new DatabaseOutage(
+    `PostgreSQL cannot be used: ${cause}`,
+    'Check the server, and the URL that database.urlEnv names',
+    {
+      cause: error,
+    },
+  )
 }

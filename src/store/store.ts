@@ -1,8 +1,12 @@
 import type { Kysely } from 'kysely'
 import type { ThreadId, TicketId } from '../domain/ids.ts'
+import { Fault } from '../domain/problem.ts'
 import type { Tables } from './tables.ts'
 
 export type Db = Kysely<Tables>
+
+/** The database's server cannot be used, whatever it is asked. */
+export class DatabaseOutage extends Fault {}
 
 /** A hint that something is worth reading again. It carries no state, so repeating or merging hints is harmless. */
 export type Change =
