@@ -7,6 +7,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: () => Promise<Row[]> }
   latency: () => import('./latency.ts'),
   webhooks: () => import('./webhooks.ts'),
   worker: () => import('./worker.ts'),
+  stop: () => import('./stop.ts'),
   evals: () => import('./evals.ts'),
   gateway: () => import('./gateway.ts'),
   scale: () => import('./scale.ts'),
