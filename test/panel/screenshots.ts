@@ -1,6 +1,8 @@
 // Writes the README's screenshots from the example day: `npm run screenshots`.
+import { execaSync } from 'execa'
 import { signInLink } from '../../src/api/service-file.ts'
 import { dayOf } from '../../src/domain/usage.ts'
+import { installSystemPackages } from '../../src/setup/system-packages.ts'
 import { addUsage } from '../../src/store/queries/usage.ts'
 import { packageFile } from '../../src/support/package-files.ts'
 import { seeded } from '../support/random.ts'
@@ -36,6 +38,12 @@ async function startExampleDay(language: 'en' | 'zh') {
   return example
 }
 
+// Without it, the Chinese picture would be rows of empty boxes.
+await installSystemPackages({ progress: console.log, confirm: async () => true }, process.env.PATH, {
+  subject: 'The screenshots need',
+  missing: () =>
+    process.platform !== 'linux' || execaSync({ reject: false })`fc-list :lang=zh`.stdout ? [] : ['fonts-noto-cjk'],
+})
 await using browser = await launchBrowser()
 for (const [language, locale, file] of [
   ['en', 'en', 'panel.png'],
