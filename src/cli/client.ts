@@ -38,7 +38,11 @@ export class Client {
   async *lines<Name extends RouteName>(name: Name, request: Request<Name>): AsyncGenerator<unknown> {
     const signal = new AbortController().signal
     const { body } = await this.#send(name, { ...request, signal, accept: 'application/x-ndjson' })
-    for await (const line of createInterface(Readable.from(body ?? []))) if (line) yield JSON.parse(line)
+    try {
+      for await (const line of createInterface(Readable.from(body ?? []))) if (line) yield JSON.parse(line)
+    } catch (error) {
+      this.#unanswered(error)
+    }
   }
 
   /** Looks now, after each change in the service and at least every second, until `look` answers or `signal` aborts. */

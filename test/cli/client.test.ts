@@ -51,3 +51,9 @@ test('a busy service has not refused the request', async () => {
   const answer = new Client({ url, token: 'token' }).call('POST /api/policy/replay')
   await expect(answer).rejects.toEqual(new Fault('The service is busy: Too many replays', 'Try again in a moment'))
 })
+
+test('a service that dies in the middle of its lines is said to be gone', async () => {
+  const url = await serve((request, response) => response.write('{}\n', () => request.socket.destroy()))
+  const lines = Array.fromAsync(new Client({ url, token: 'token' }).lines('POST /api/policy/replay', {}))
+  await expect(lines).rejects.toMatchObject({ code: 3 })
+})

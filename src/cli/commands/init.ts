@@ -9,11 +9,12 @@ import { writeDraft } from '../init/files.ts'
 import { askForGitHub } from '../init/github.ts'
 import { askForLocal } from '../init/local.ts'
 import { askForModel } from '../init/model.ts'
-import { commandLine, configPath, type Options } from '../options.ts'
+import { commandLine, configPath, type Options, refuseFolder } from '../options.ts'
 import { inert } from '../terminal/text.ts'
 
 export default async function init(options: Options): Promise<void> {
   const file = configPath(options)
+  refuseFolder(file)
   if (!process.stdin.isTTY || !process.stdout.isTTY)
     throw new Exit(
       EXIT.usage,
