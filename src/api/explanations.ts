@@ -1,5 +1,17 @@
 import { z } from 'zod'
-import { actor, admission, count, decision, flag, ruleVerdict, text, thread, time, usage } from './records.ts'
+import {
+  actor,
+  admission,
+  count,
+  decision,
+  disposition,
+  flag,
+  ruleVerdict,
+  text,
+  thread,
+  time,
+  usage,
+} from './records.ts'
 
 const step = z.object({
   type: z.enum(['filtered', 'received', 'gate', 'decision', 'verdict', 'fan-out', 'hand-back', 'queued']),
@@ -21,7 +33,7 @@ export const explanation = z.object({
     .array(
       z.object({
         id: text,
-        state: z.enum(['filtered', 'queued', 'evaluated', 'fanned-out']),
+        state: disposition.shape.state,
         at: time,
         url: text.nullable(),
         sender: actor.nullable(),

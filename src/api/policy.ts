@@ -8,12 +8,8 @@ const members = z.array(z.object({ id: text, name: text, places: texts.optional(
 
 export const policyVersion = z.object({ version: text, adoptedAt: time, inForce: flag, mode, rules: count })
 
-export const policy = z
-  .object({
-    version: text,
-    adoptedAt: time,
-    inForce: flag,
-    mode,
+export const policy = policyVersion
+  .extend({
     rules: z.array(z.object({ id: text, name: text, instruction: text, enabled: flag, unattended: flag })),
     sources: z.record(
       text,

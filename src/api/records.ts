@@ -23,7 +23,7 @@ export const thread = z
   .object({ id: text, source: text, title: text.nullable(), url: text.nullable(), lastAt: time })
   .meta({ id: 'Thread' })
 
-const disposition = z.object({
+export const disposition = z.object({
   state: z.enum(['filtered', 'queued', 'evaluated', 'fanned-out']),
   reason: text.optional().describe('Why the Source filtered it'),
   decisionIds: texts,

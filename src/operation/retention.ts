@@ -1,9 +1,8 @@
 import type { Context } from '../context.ts'
-import { DAY_MS } from '../domain/usage.ts'
+import { DAY_MS, HOUR_MS } from '../domain/usage.ts'
 import { pause } from '../support/backoff.ts'
 
 const FIRST_AFTER_MS = 60_000
-const INTERVAL_MS = 3_600_000
 const BETWEEN_BATCHES_MS = 10
 
 export async function removeOld({ config, engine }: Context, now: number, signal?: AbortSignal): Promise<void> {
@@ -17,6 +16,6 @@ export async function keepRemovingOld(context: Context, signal: AbortSignal): Pr
     // A clock that jumps ahead must not make everything old.
     const now = Math.min(Date.now(), Math.round(performance.timeOrigin + performance.now()))
     await removeOld(context, now, signal).catch((err) => context.log.error({ err }, 'Old records could not be removed'))
-    await pause(INTERVAL_MS, signal)
+    await pause(HOUR_MS, signal)
   }
 }
