@@ -1,12 +1,12 @@
 import { request } from '@octokit/request'
 import { RequestError } from '@octokit/request-error'
+import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { messageOf } from '../../../domain/problem.ts'
 import type { SourceHost } from '../../contract.ts'
 import { ownerOf } from '../names.ts'
 import type { Options } from '../options.ts'
 import { Budget, type Headers } from './budget.ts'
-import { Cache } from './cache.ts'
 import { Denial, understand } from './errors.ts'
 import { Installations } from './installations.ts'
 import { isLasting } from './lasting.ts'
@@ -45,6 +45,7 @@ type LastingAnswer = Omit<Remembered, 'schema'> & { url: string }
 const LASTING = 'lasting:'
 const PATIENCE_MS = 30_000
 const CACHE_CHARACTERS = 8_000_000
+const ENTRY_OVERHEAD = 200
 /** Less than this is the rounding of the `Date` header and the time on the wire. */
 const LEAST_SKEW_MS = 5000
 const RATE_LIMIT = /rate limit|abuse detection|too quickly/i
@@ -58,7 +59,12 @@ export class Api {
   readonly #options: Options
   readonly #host: ApiHost
   readonly #installations?: Installations
-  readonly #cache = new Cache<Remembered>(CACHE_CHARACTERS)
+  readonly #cache = new LRUCache<string, Remembered>({
+    maxSize: CACHE_CHARACTERS,
+    // One huge conversation must not push out the small answers that make polling free.
+    maxEntrySize: CACHE_CHARACTERS / 16,
+    sizeCalculation: ({ data }, key) => key.length + JSON.stringify(data).length + ENTRY_OVERHEAD,
+  })
   #skew = 0
 
   constructor(options: Options, host: ApiHost) {
@@ -112,11 +118,9 @@ export class Api {
   }
 
   lastingAnswers(): LastingAnswer[] {
-    return this.#cache
-      .entries()
-      .flatMap(([key, { etag, data, next }]) =>
-        key.startsWith(LASTING) ? { url: key.slice(LASTING.length), etag, data, next } : [],
-      )
+    return [...this.#cache].flatMap(([key, { etag, data, next }]) =>
+      key.startsWith(LASTING) ? { url: key.slice(LASTING.length), etag, data, next } : [],
+    )
   }
 
   restore(answers: LastingAnswer[]): void {
