@@ -14,6 +14,7 @@ const MAY_LOAD = {
   support: ['domain'],
   config: EVERYWHERE,
   api: [...EVERYWHERE, 'config'],
+  model: EVERYWHERE,
   store: EVERYWHERE,
   effects: [...EVERYWHERE, 'store'],
   engine: [...EVERYWHERE, 'store'],
@@ -21,8 +22,8 @@ const MAY_LOAD = {
   'sources/github': KIND,
   'sources/feishu': KIND,
   'sources/schedule': KIND,
-  orchestrator: [...SERVICE, 'executor/gateway'],
-  executor: [...SERVICE, 'sources/contract.ts'],
+  orchestrator: [...SERVICE, 'model'],
+  executor: [...SERVICE, 'model', 'sources/contract.ts'],
   server: [...SERVICE, 'api', 'operation', 'orchestrator', 'executor/prompt.ts', 'sources/host'],
 }
 

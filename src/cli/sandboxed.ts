@@ -1,6 +1,5 @@
 import type { Config } from '../config/schema.ts'
 import { createSandbox, type Sandbox } from '../executor/sandbox/sandbox.ts'
-import { Secrets } from '../support/secrets.ts'
 import { EXIT, Exit } from './exit.ts'
 import { stopSignal } from './signals.ts'
 import { Progress } from './terminal/progress.ts'
@@ -11,8 +10,7 @@ export async function withSandbox<Result>(
   work: (sandbox: Sandbox, progress: (doing: string) => void) => Promise<Result>,
 ): Promise<Result> {
   const stopping = stopSignal()
-  const executor = { ...config.executor, registries: [] }
-  const sandbox = createSandbox({ config: { ...config, executor }, secrets: new Secrets(() => undefined) })
+  const sandbox = createSandbox({ config })
   await using cleanUp = new AsyncDisposableStack()
   cleanUp.defer(() => sandbox.close())
   using progress = new Progress()

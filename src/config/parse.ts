@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import { digest } from '../domain/ids.ts'
+import { expandHome } from '../support/home.ts'
 import type { ConfigIssue } from './issues.ts'
 import { type Config, configSchema } from './schema.ts'
 import { parseYamlFile } from './yaml-file.ts'
@@ -24,7 +24,7 @@ export async function parseConfig(file: string, text: string, check?: FurtherChe
 function withDefaults(file: string, settings: ReturnType<typeof configSchema.parse>): Config {
   const folder = dirname(file)
   const stateDir = settings.stateDir
-    ? resolve(folder, settings.stateDir.replace(/^~(?=$|\/)/, homedir()))
+    ? resolve(folder, expandHome(settings.stateDir))
     : // A folder for each configuration, so that two on one machine share nothing.
       join(envPaths('dsh-superagent', { suffix: '' }).data, `${basename(folder)}-${digest(file).slice(0, 8)}`)
   if (Object.keys(settings.sources).length > 0) return { ...settings, file, stateDir }

@@ -2,11 +2,9 @@ import type { Insertable } from 'kysely'
 import { compiledOnce } from '../store/compiled.ts'
 import type { Store, Transaction } from '../store/store.ts'
 import type { Tables } from '../store/tables.ts'
-import { backoff } from '../support/backoff.ts'
+import { backoff, LONGEST_TIMER_MS } from '../support/backoff.ts'
 import type { Log } from '../support/log.ts'
 import type { Effect, EffectHandler, EffectHandlers, EffectKind, EffectQueue } from './effect.ts'
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 const insertRow = compiledOnce((db, row: Insertable<Tables['effects']>) =>
   db.insertInto('effects').values(row).returning('id'),

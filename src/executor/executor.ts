@@ -7,6 +7,7 @@ import type { Diff, TranscriptEntry } from '../domain/transcript.ts'
 import type { RepositoryRef } from '../domain/trigger.ts'
 import type { Sources } from '../sources/host/sources.ts'
 import { findDiff, readTranscript } from '../store/queries/transcripts.ts'
+import { unlessAborted } from '../support/abort.ts'
 import { pause } from '../support/backoff.ts'
 import { takesCheckpoints } from './checkpoint/save.ts'
 import { reclaimDirectories, removeUnadopted } from './directory/reclaim.ts'
@@ -15,7 +16,6 @@ import { Mirrors } from './git/mirrors.ts'
 import { readDefaultBranch } from './git/read-file.ts'
 import { Holds } from './holds.ts'
 import type { Host } from './host.ts'
-import { unlessAborted } from './queues.ts'
 import { LAST_CHECKPOINT_MS } from './run.ts'
 import { Sandboxes } from './sandboxes.ts'
 import { SpareKeeper } from './spare.ts'
@@ -80,9 +80,9 @@ export class Executor {
     await this.#host.port.close()
   }
 
-  load(): { working: number; slots: number; spareReady: boolean } {
+  load(): { working: number; slots: number } {
     const slots = this.#host.config().executor.maxWorkers
-    return { working: this.#dispatcher.working, slots, spareReady: this.#spares.ready }
+    return { working: this.#dispatcher.working, slots }
   }
 
   /** With no cursor, the latest page; the cursor `0` is the beginning. `next` is the one to poll on with. */

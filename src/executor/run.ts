@@ -5,6 +5,7 @@ import { AssignmentOver } from '../engine/command.ts'
 import type { Delivery } from '../engine/turns.ts'
 import { findAssignment } from '../store/queries/assignments.ts'
 import { DatabaseOutage } from '../store/store.ts'
+import { LONGEST_TIMER_MS } from '../support/backoff.ts'
 import { paragraphs, prompt } from '../support/prompts.ts'
 import type { Session } from './agent/session.ts'
 import { restoreCheckpoint } from './checkpoint/restore.ts'
@@ -13,7 +14,7 @@ import { Directory } from './directory/directory.ts'
 import { type Prepared, prepareDirectory, SetupFailure } from './directory/prepare.ts'
 import type { Holds } from './holds.ts'
 import type { Host } from './host.ts'
-import { ModelAccess } from './model-access.ts'
+import { ModelUse } from './model-use.ts'
 import { workerPrompt } from './prompt.ts'
 import { RefusedHosts } from './refused-hosts.ts'
 import { agentName } from './settings.ts'
@@ -44,7 +45,7 @@ export class Run {
   readonly #spare: Spare | undefined
   readonly #over: AbortController
   readonly #transcript: Transcript
-  readonly #model: ModelAccess
+  readonly #model: ModelUse
   #worker: Worker | undefined
   #tools: Toolbox | undefined
   #steering: Steering | undefined
@@ -63,7 +64,7 @@ export class Run {
     this.#worker = spare?.worker
     this.#over = over
     this.#transcript = new Transcript(host, claim.ticket.id)
-    this.#model = new ModelAccess(host, claim.assignment.id, claim.ticket)
+    this.#model = new ModelUse(host, claim.assignment.id, claim.ticket)
     over.signal.addEventListener('abort', () => void this.#worker?.agent.kill())
   }
 
@@ -165,7 +166,7 @@ export class Run {
     const { engine, config } = this.#host
     const { stallSeconds } = config().executor
     const stalled = () => this.#over.abort(new Error(`The agent gave no sign of life for ${stallSeconds} seconds.`))
-    const stall = setTimeout(stalled, Math.min(stallSeconds * 1000, 2 ** 31 - 1))
+    const stall = setTimeout(stalled, Math.min(stallSeconds * 1000, LONGEST_TIMER_MS))
     this.#stirred = () => {
       stall.refresh()
       begun()

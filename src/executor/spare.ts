@@ -5,13 +5,13 @@ import { basename, join } from 'node:path'
 import { digest } from '../domain/ids.ts'
 import type { Ticket } from '../domain/ticket.ts'
 import type { RepositoryRef } from '../domain/trigger.ts'
+import { unlessAborted } from '../support/abort.ts'
 import { backoff, pause } from '../support/backoff.ts'
 import { checkOut } from './directory/checkout.ts'
 import { Directory } from './directory/directory.ts'
 import { foldersIn } from './directory/folder.ts'
 import { SPARE_PREFIX } from './directory/reclaim.ts'
 import type { Host } from './host.ts'
-import { unlessAborted } from './queues.ts'
 import { bootWorker, type Worker } from './worker.ts'
 
 /** Booting the next one waits, so as not to take the processor from a launch. */
@@ -55,10 +55,6 @@ export class SpareKeeper {
   constructor(host: Host, launches: { mayStart(): boolean; failed(): Promise<unknown> }) {
     this.#host = host
     this.#launches = launches
-  }
-
-  get ready(): boolean {
-    return this.#ready !== undefined
   }
 
   /** Hands the spare to a Ticket that has not begun, if it was made for that repository. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { Answer } from '../domain/assessment.ts'
 import type { Usage } from '../domain/usage.ts'
+import { LONGEST_TIMER_MS } from '../support/backoff.ts'
 import { prompt } from '../support/prompts.ts'
 import { Mistake, readAnswers, withLabels } from './answers.ts'
 import { briefing, DECIDE } from './briefing.ts'
@@ -30,7 +31,7 @@ export async function assess(access: ModelAccess, assessment: Assessment): Promi
   const { timeoutSeconds } = access.config.orchestrator
   const over = new AbortController()
   const timeout = new Error(`The model gave no Assessment within ${timeoutSeconds} seconds.`)
-  const timer = setTimeout(() => over.abort(timeout), Math.min(timeoutSeconds * 1000, 2 ** 31 - 1))
+  const timer = setTimeout(() => over.abort(timeout), Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS))
   try {
     return await converse(access, { ...assessment, signal: AbortSignal.any([assessment.signal, over.signal]) })
   } finally {

@@ -1,8 +1,8 @@
 import type { Config } from '../config/schema.ts'
 import { type Check, Fault, messageOf } from '../domain/problem.ts'
-import { openAi } from '../executor/gateway/dialects.ts'
-import { outageOf, unreachable } from '../executor/gateway/failures.ts'
 import { providerRequest, readText, send } from '../executor/gateway/provider.ts'
+import { openAi } from '../model/dialects.ts'
+import { outageOf, unreachable } from '../model/failures.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { check } from './check.ts'
 

@@ -7,7 +7,7 @@ import { bootAgent } from '../executor/agent/agent.ts'
 import { dshRuntime } from '../executor/agent/dsh-runtime.ts'
 import type { Job } from '../executor/sandbox/job.ts'
 import { createSandbox, type Sandbox } from '../executor/sandbox/sandbox.ts'
-import { Secrets } from '../support/secrets.ts'
+import type { Secrets } from '../support/secrets.ts'
 import { checkModel } from './check-model.ts'
 import { check } from './check.ts'
 import { installDsh } from './dsh.ts'
@@ -16,7 +16,7 @@ import { type Dialogue, installSystemPackages } from './system-packages.ts'
 type Trial = (parts: { sandbox: Sandbox; config: Config; job: Omit<Job, 'command'> }) => Promise<string>
 
 /** Tries something in a sandbox with these settings, apart from the state of a service that may be running. */
-async function tryOut(settings: Config | undefined, secrets: Secrets, trial: Trial): Promise<string> {
+async function tryOut(settings: Config | undefined, secrets: Secrets | undefined, trial: Trial): Promise<string> {
   const stateDir = await realpath(await mkdtemp(join(tmpdir(), 'dsh-superagent-')))
   const config = { ...(settings ?? { ...configSchema.parse({}), file: join(stateDir, 'superagent.yaml') }), stateDir }
   const job = { cwd: join(stateDir, 'directory'), home: join(stateDir, 'home'), allow: config.executor.network?.allow }
@@ -56,11 +56,10 @@ export async function setup(options: SetupOptions): Promise<Check[]> {
     checks.push(await check('DeepSeek Harness', () => installDsh(dshRuntime(), (line) => options.progress(line))))
   }
   if (config?.executor.sandbox !== 'none') {
-    // A private registry's token is for `doctor` to check.
-    const plain = config && { ...config, executor: { ...config.executor, registries: [] } }
     const ready = async () => {
       await installSystemPackages(options)
-      return trySandbox ? tryOut(plain, new Secrets(() => undefined), runCommand) : undefined
+      // A private registry's token is for `doctor` to check.
+      return trySandbox ? tryOut(config, undefined, runCommand) : undefined
     }
     checks.push(await check('Sandbox', ready))
   }

@@ -1,5 +1,8 @@
 import { setTimeout } from 'node:timers/promises'
 
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1
+
 /** Doubles from `firstMs` with each failure, up to `maxMs`. */
 export function backoff(failures: number, firstMs: number, maxMs: number): number {
   return Math.min(maxMs, firstMs * 2 ** Math.max(0, failures - 1))

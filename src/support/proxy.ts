@@ -40,10 +40,14 @@ function proxyUrl(env: NodeJS.ProcessEnv, name: string): string | undefined {
   throw new Fault(`${name} is not the address of an HTTP proxy`, `Set ${name} to one such as http://proxy.example:3128`)
 }
 
+export function certificatesIn(file: string): string[] {
+  return readFileSync(file, 'utf8').match(CERTIFICATE) ?? []
+}
+
 function trust(file: string): () => void {
   const before = tls.getCACertificates()
   try {
-    tls.setDefaultCACertificates([...before, ...(readFileSync(file, 'utf8').match(CERTIFICATE) ?? [])])
+    tls.setDefaultCACertificates([...before, ...certificatesIn(file)])
   } catch (error) {
     throw new Fault(
       `SSL_CERT_FILE cannot be used: ${messageOf(error)}`,

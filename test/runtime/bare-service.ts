@@ -2,12 +2,11 @@
 import { join } from 'node:path'
 import { configSchema } from '../../src/config/schema.ts'
 import { createSandbox } from '../../src/executor/sandbox/sandbox.ts'
-import { Secrets } from '../../src/support/secrets.ts'
 
 const [sandbox, stateDir, script] = process.argv.slice(2)
 const config = { ...configSchema.parse({ executor: { sandbox } }), stateDir, file: join(stateDir, 'superagent.yaml') }
 const home = join(stateDir, 'home')
-await createSandbox({ config, secrets: new Secrets(() => undefined) }).run({
+await createSandbox({ config }).run({
   command: ['bash', '-c', script],
   cwd: home,
   home,

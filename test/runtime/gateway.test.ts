@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers'
 import { describe, expect, test } from 'vitest'
 import { configSchema } from '../../src/config/schema.ts'
-import { openAi } from '../../src/executor/gateway/dialects.ts'
+import { openAi } from '../../src/model/dialects.ts'
 import { fail, say } from '../../src/standins/model/script.ts'
 import { MODEL_KEY, serve, startRig, TOKEN } from './rig.ts'
 

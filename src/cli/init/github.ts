@@ -1,13 +1,14 @@
 import { createPrivateKey } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { mkdtempDisposable, writeFile } from 'node:fs/promises'
-import { homedir, tmpdir } from 'node:os'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import * as clack from '@clack/prompts'
 import { z } from 'zod'
 import { ConfigFile } from '../../config/config-file.ts'
 import { type Access, verifyAccess } from '../../sources/github/init.ts'
 import { optionsSchema } from '../../sources/github/options.ts'
+import { expandHome } from '../../support/home.ts'
 import { idleSources } from '../doctor/idle-sources.ts'
 import { checkLists } from '../doctor/sources.ts'
 import { answered, askText, askUntilWorking, askYesNo, explain } from './dialogue.ts'
@@ -28,7 +29,7 @@ interface Answers {
 /** From a file's path to its key on one line, as `.env` holds it. */
 const keyFile = z.string().transform((path, context) => {
   try {
-    const pem = readFileSync(path.replace(/^~(?=\/)/, homedir()), 'utf8')
+    const pem = readFileSync(expandHome(path), 'utf8')
     createPrivateKey(pem)
     return pem.trim().replace(/\r?\n/g, '\\n')
   } catch {

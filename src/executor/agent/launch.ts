@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '../../config/schema.ts'
 import { Fault } from '../../domain/problem.ts'
-import { isDeepSeek } from '../gateway/dialects.ts'
+import { isDeepSeek } from '../../model/dialects.ts'
 import type { Job } from '../sandbox/job.ts'
 import { type DshRuntime, dshRuntime } from './dsh-runtime.ts'
 

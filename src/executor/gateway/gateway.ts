@@ -3,14 +3,13 @@ import { finished } from 'node:stream/promises'
 import { z } from 'zod'
 import type { Config } from '../../config/schema.ts'
 import { Fault, messageOf, type Problem, Refusal, type RefusalCode } from '../../domain/problem.ts'
+import type { Usage } from '../../domain/usage.ts'
+import { anthropic, type Body, type Dialect, openAi } from '../../model/dialects.ts'
+import { MODEL_PROBLEM, type Outage, outageOf, unreachable } from '../../model/failures.ts'
 import type { Secrets } from '../../support/secrets.ts'
-import { anthropic, type Body, type Dialect, openAi, type Usage } from './dialects.ts'
-import { type Outage, outageOf, unreachable } from './failures.ts'
 import { refuseLinks } from './links.ts'
 import { Meter } from './meter.ts'
 import { type ProviderRequest, providerRequest, readText, send } from './provider.ts'
-
-export const MODEL_PROBLEM = 'model'
 
 const MAX_BODY_BYTES = 32 * 1024 * 1024
 const MAX_ERROR_BYTES = 64 * 1024

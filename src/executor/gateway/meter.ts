@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder'
-import type { Dialect, Usage } from './dialects.ts'
+import type { Usage } from '../../domain/usage.ts'
+import type { Dialect } from '../../model/dialects.ts'
 
 const BYTES_PER_TOKEN = 4
 

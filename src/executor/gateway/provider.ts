@@ -3,8 +3,8 @@ import https from 'node:https'
 import type { Readable } from 'node:stream'
 import type { Config } from '../../config/schema.ts'
 import { Refusal } from '../../domain/problem.ts'
+import type { Body, Dialect } from '../../model/dialects.ts'
 import type { Secrets } from '../../support/secrets.ts'
-import type { Body, Dialect } from './dialects.ts'
 
 /** A reasoning model may think this long before a whole answer. */
 const SILENCE_MS = 10 * 60_000

@@ -1,14 +1,13 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getCACertificates } from 'node:tls'
+import { certificatesIn } from '../../support/proxy.ts'
 import { LOCALHOST } from '../sandbox/network.ts'
-
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 
 /** git takes one file of authorities, so it gets the extra ones together with all others. Workers can read it. */
 function writeAuthorities(folder: string, extraFiles: string[]): string {
   const file = join(folder, 'authorities.pem')
-  const extra = extraFiles.flatMap((each) => readFileSync(each, 'utf8').match(CERTIFICATE) ?? [])
+  const extra = extraFiles.flatMap(certificatesIn)
   const all = new Set([...getCACertificates('system'), ...getCACertificates('bundled'), ...extra])
   writeFileSync(`${file}.new`, [...all].join('\n'))
   renameSync(`${file}.new`, file)

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
 import type { Config } from '../../config/schema.ts'
+import { expandHome } from '../../support/home.ts'
 import { findMirrors, type Mirrors, SYSTEM_NPMRC, SYSTEM_PIP_CONF } from './mirrors.ts'
 import { LOCALHOST } from './network.ts'
 import { findToolchains } from './toolchains.ts'
@@ -49,7 +50,7 @@ export function surveyMachine(config: Config, hostEnv: NodeJS.ProcessEnv): Machi
   const toolchains = findToolchains(home, hostEnv)
   const mirrors = findMirrors(home, hostEnv, config.executor.registries)
   const configFolder = dirname(config.file)
-  const readable = config.executor.readable.map((path) => resolve(configFolder, path.replace(/^~(?=\/|$)/, home)))
+  const readable = config.executor.readable.map((path) => resolve(configFolder, expandHome(path, home)))
   const shown = real([...SYSTEM_FOLDERS, ...toolchains.folders, ...readable])
   const system = IS_LINUX ? ['/', ...closedToOthers('/etc')] : ['/Users', '/Volumes', '/tmp', tmpdir()]
   const ours = [home, config.stateDir, configFolder, config.file, join(configFolder, '.env')]

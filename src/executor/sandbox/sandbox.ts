@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Config } from '../../config/schema.ts'
 import { Fault, messageOf } from '../../domain/problem.ts'
-import type { Secrets } from '../../support/secrets.ts'
+import { Secrets } from '../../support/secrets.ts'
 import { type Broker, startBroker } from './broker/client.ts'
 import { sandboxFault } from './diagnosis.ts'
 import type { Job, Outcome, Running, RunOptions } from './job.ts'
@@ -25,8 +25,12 @@ export interface SandboxOptions {
   hostEnv?: NodeJS.ProcessEnv
 }
 
-export function createSandbox(options: SandboxOptions): Sandbox {
-  return new Sandbox(options)
+/** With no `secrets`, it has no private registries, and so starts whether or not their tokens are set. */
+export function createSandbox(options: Omit<SandboxOptions, 'secrets'> & { secrets?: Secrets | undefined }): Sandbox {
+  const { config, secrets } = options
+  if (secrets) return new Sandbox({ ...options, secrets })
+  const executor = { ...config.executor, registries: [] }
+  return new Sandbox({ ...options, config: { ...config, executor }, secrets: new Secrets(() => undefined) })
 }
 
 /** Runs jobs confined, or with `executor.sandbox: none` merely in a clean environment. */

@@ -1,10 +1,9 @@
-import { homedir } from 'node:os'
 import { basename, resolve } from 'node:path'
+import { expandHome } from '../../support/home.ts'
 import { Refusal, type RepositoryPort } from '../contract.ts'
 
 /** As git tells them from paths: a colon before any slash, which covers `https://…` and `git@host:path`. */
 const URL_LIKE = /^[^/]+:/
-const HOME = /^~(?=\/|$)/
 
 export interface Repository {
   name: string
@@ -12,7 +11,7 @@ export interface Repository {
 }
 
 export function repositoryOf(option: string, baseDir: string): Repository {
-  const url = URL_LIKE.test(option) ? option : resolve(baseDir, option.replace(HOME, homedir))
+  const url = URL_LIKE.test(option) ? option : resolve(baseDir, expandHome(option))
   return { name: basename(url.replace(/\/?\.git\/?$/, '').replaceAll(':', '/')) || 'repository', url }
 }
 

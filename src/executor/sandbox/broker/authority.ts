@@ -1,11 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getCACertificates, type SecureContext, setDefaultCACertificates } from 'node:tls'
 import { createMitmCA, generateCa } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js'
 import { secureContextFor } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js'
 import { CA_TRUST_VARS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js'
-
-const DAY_MS = 86_400_000
+import { DAY_MS } from '../../../domain/usage.ts'
+import { certificatesIn } from '../../../support/proxy.ts'
 
 /** Lets the registry proxy answer under a registry's own name. Only workers trust it, and its key stays in memory. */
 export interface Authority {
@@ -14,9 +14,6 @@ export interface Authority {
   env: Record<string, string>
   files: string[]
 }
-
-const certificatesIn = (file: string) =>
-  readFileSync(file, 'utf8').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []
 
 export function createAuthority(folder: string, caFiles: string[]): Authority {
   const bundled = new Set(getCACertificates('bundled'))

@@ -1,5 +1,7 @@
-import type { Config } from '../../config/schema.ts'
-import { Fault } from '../../domain/problem.ts'
+import type { Config } from '../config/schema.ts'
+import { Fault } from '../domain/problem.ts'
+
+export const MODEL_PROBLEM = 'model'
 
 /** A failure that no Ticket caused. */
 export interface Outage {

@@ -8,7 +8,7 @@ import type { Host } from './host.ts'
 import { settingsFor } from './settings.ts'
 
 /** One Assignment's use of the model: it keeps to the budgets, and remembers why the latest request failed. */
-export class ModelAccess {
+export class ModelUse {
   readonly #host: Host
   readonly #assignmentId: AssignmentId
   readonly #ticket: Ticket

@@ -1,14 +1,8 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http'
 import { z } from 'zod'
-import type { Config } from '../../config/schema.ts'
-import { Fault } from '../../domain/problem.ts'
-
-export interface Usage {
-  /** Without the cached tokens. */
-  input: number
-  cached: number
-  output: number
-}
+import type { Config } from '../config/schema.ts'
+import { Fault } from '../domain/problem.ts'
+import type { Usage } from '../domain/usage.ts'
 
 type Settings = Config['model']
 export type Body = Record<string, unknown>
