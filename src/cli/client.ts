@@ -2,10 +2,11 @@ import { createInterface } from 'node:readline'
 import { Readable } from 'node:stream'
 import { findService, storedToken, TOKEN_VARIABLE } from '../api/service-file.ts'
 import type { Answer, Body, ErrorAnswer, Params, Query, RouteName } from '../api/types.ts'
-import type { ConfigFile } from '../config/config-file.ts'
+import { ConfigFile } from '../config/config-file.ts'
+import { ConfigError } from '../config/issues.ts'
 import { Fault, Refusal } from '../domain/problem.ts'
 import { EXIT, Exit } from './exit.ts'
-import { commandLine, openConfig, type Options } from './options.ts'
+import { commandLine, configPath, openConfig, type Options } from './options.ts'
 
 const ANSWER_TIMEOUT_MS = 30_000
 const LOOK_AGAIN_MS = 1000
@@ -120,8 +121,19 @@ export function findClient({ config, secrets }: ConfigFile): Client | undefined 
   return service && new Client({ url: service.url, token })
 }
 
+/** A service runs on through a mistake in its file, and must still be there to stop or pause. */
+async function openOrSalvage(options: Options): Promise<ConfigFile> {
+  try {
+    return await openConfig(options)
+  } catch (error) {
+    const salvaged = error instanceof ConfigError && (await ConfigFile.salvage(configPath(options)).catch(() => {}))
+    if (salvaged && findClient(salvaged)) return salvaged
+    throw error
+  }
+}
+
 export async function connect(options: Options): Promise<Client> {
-  const configFile = await openConfig(options)
+  const configFile = await openOrSalvage(options)
   const client = findClient(configFile)
   if (client) return client
   const { file } = configFile.config

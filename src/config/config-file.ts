@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { Secrets } from '../support/secrets.ts'
+import { readDocument } from './document.ts'
 import { type FurtherChecks, parseConfig } from './parse.ts'
 import type { Config } from './schema.ts'
 
@@ -39,6 +40,12 @@ export class ConfigFile {
     options: { env?: NodeJS.ProcessEnv; check?: FurtherChecks } = {},
   ): Promise<ConfigFile> {
     return new ConfigFile(await load(resolve(file), options.check), options.env ?? process.env, options.check)
+  }
+
+  /** Of a file with a mistake in it, only `stateDir` and the secrets: enough to reach a service that runs on. */
+  static async salvage(file: string): Promise<ConfigFile> {
+    const stateDirOnly = (text: string) => JSON.stringify({ stateDir: readDocument(text).get('stateDir') })
+    return new ConfigFile(await load(resolve(file), undefined, stateDirOnly), process.env)
   }
 
   get config(): Config {
@@ -95,7 +102,7 @@ export function envFileOf(configFile: string): string {
   return join(dirname(configFile), '.env')
 }
 
-async function load(file: string, check?: FurtherChecks): Promise<Loaded> {
-  const text = await readText(file)
+async function load(file: string, check?: FurtherChecks, partOf = (whole: string) => whole): Promise<Loaded> {
+  const text = partOf(await readText(file))
   return { text, variables: parseEnv(await readText(envFileOf(file))), config: await parseConfig(file, text, check) }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { createServer, type RequestListener } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -31,6 +31,21 @@ test("a killed service's file leads nowhere, even once its process id and port a
   }
   expect(heard).toEqual([])
 })
+
+test.for(['policy: [unclosed', 'sever: { port: 1 }'])(
+  'a service can be paused while its file says %s',
+  async (slip) => {
+    const cwd = scratchFolder()
+    const configFile = writeConfig(cwd, {})
+    const service = await startCli(configFile)
+    appendFileSync(configFile, `\n${slip}\n`)
+    expect(await runCli(['pause'], { cwd })).toMatchObject({ code: 0 })
+    expect(await service.get('/api/status')).toMatchObject({ paused: true })
+
+    await service.kill()
+    expect((await runCli(['pause'], { cwd })).stderr).toMatch(/superagent\.yaml:\d+/)
+  },
+)
 
 test.for<[string, RequestListener]>([
   ['its answer', () => {}],
