@@ -43,6 +43,19 @@ test('LFS files are fetched, brought up to date and published over HTTP', async 
   expect(largeFilesOf(team.repo).get(hash('sha256', 'new\n'))?.toString()).toBe('new\n')
 })
 
+test('a submodule is checked out with its LFS files', async () => {
+  const team = await startOnGitHub(steps(bash('cat art/logo.bin; git status --porcelain'), report('ready')))
+  const art = team.github.createRepository('acme/art')
+  art.push('acme', 'main', { ...ATTRIBUTES, 'logo.bin': upload(art, 'logo\n') })
+  const link = `commit refs/heads/main\ncommitter a <a@example.com> now\ndata 0\nfrom refs/heads/main^0\nM 160000 ${art.head()} art\n`
+  team.repo.push('alice', 'main', { '.gitmodules': '[submodule "art"]\npath = art\nurl = ../art.git\n' })
+  team.repo.git.run(['fast-import', '--quiet', '--date-format=now'], link)
+  await work(team)
+
+  expect(team.requests[0].text).not.toContain('could not be')
+  expect(team.results()[0].trim()).toBe('logo')
+})
+
 test('an LFS file that the server lacks is a warning, and the others still work', async () => {
   const look = bash('git config --local filter.lfs.clean; cat old.bin lost.bin')
   const team = await startOnGitHub(steps(look, report('ready')))

@@ -45,7 +45,7 @@ if [ -z "$5" ] && [ -e "$1/$3/.git" ]; then
   git -C "$1/$3" remote set-url origin "$4"
   exec git -C "$1/$3" fetch --quiet
 fi
-git -C "$1" -c protocol.file.allow=always submodule --quiet update --init -- "$3"`
+git -C "$1" -c protocol.file.allow=always -c lfs.skipdownloaderrors=true submodule --quiet update --init -- "$3"`
 
 /** The open pull request that the Ticket started on, if it did. */
 export async function pullRequestOf(host: Host, ticket: Ticket): Promise<PullRequestCheckout | undefined> {

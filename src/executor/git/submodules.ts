@@ -67,8 +67,9 @@ export async function mirrorSubmodules(mirrors: Mirrors, repository: RepositoryR
         await mirror.fetch()
         submodules.push({ parent, name, path, mirror: mirror.path })
         const pinned = await tryGit(from.path, ['rev-parse', '--quiet', '--verify', `${commit}:${path}`])
-        if (pinned && depth < DEEPEST && (await commitAt(mirror.path, pinned)))
-          await descend(mirror, pinned, join(parent, path), depth + 1)
+        if (!pinned || !(await commitAt(mirror.path, pinned))) continue
+        if (depth < DEEPEST) await descend(mirror, pinned, join(parent, path), depth + 1)
+        await mirror.fetchLargeFiles(pinned)
       } catch (error) {
         failures.push(`The submodule ${join(parent, path)} could not be fetched: ${messageOf(error)}`)
       }
