@@ -157,7 +157,12 @@ describe.each(['on', 'none'])('with sandbox: %s', (sandbox) => {
     const job = { ...rig.place(), command: ['sh', '-c', 'cat; exec sleep 600'] }
     expect(await rig.sandbox.run(job, { timeoutMs: 50 })).toMatchObject({ timedOut: true, code: 137 })
     const stop = new AbortController()
-    const stopped = await rig.sandbox.run(job, { input: 'hi', signal: stop.signal, onOutput: () => stop.abort() })
+    const stopped = await rig.sandbox.run(job, {
+      timeoutMs: 2 ** 32,
+      input: 'hi',
+      signal: stop.signal,
+      onOutput: () => stop.abort(),
+    })
     expect(stopped).toMatchObject({ timedOut: false, stdout: 'hi' })
   })
 

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream'
+import { LONGEST_TIMER_MS } from '../../support/backoff.ts'
 import type { Outcome, Running, RunOptions } from './job.ts'
 
 const KEPT_CHARACTERS = 1_000_000
@@ -25,7 +26,8 @@ export async function outcomeOf(running: Running, options: RunOptions): Promise<
     timedOut = true
     kill()
   }
-  const timer = options.timeoutMs === undefined ? undefined : setTimeout(expire, options.timeoutMs)
+  const timer =
+    options.timeoutMs === undefined ? undefined : setTimeout(expire, Math.min(options.timeoutMs, LONGEST_TIMER_MS))
   options.signal?.addEventListener('abort', kill)
   if (options.signal?.aborted) kill()
 
