@@ -132,3 +132,11 @@ test('the download cache keeps whole downloads only, and drops the one unused fo
   const kept = await Promise.all(['a', 'b', 'c', 'huge', 'half'].map((url) => has(reopened, url)))
   expect(kept).toEqual([true, false, true, false, false])
 })
+
+test("what a job adds to its package settings lasts until the machine's own change", async () => {
+  const withMirror = (name: string) => startRig({ hostEnv: { PATH: process.env.PATH, npm_config_registry: name } })
+  const [before, after] = [await withMirror('https://old.invalid/'), await withMirror('https://new.invalid/')]
+  await before.shell('echo fund=false >>~/.npmrc')
+  expect((await before.shell('cat ~/.npmrc')).stdout).toMatch(/old.invalid.*fund=false/s)
+  expect((await after.shell('cat ~/.npmrc', before.place())).stdout).toContain('new.invalid')
+})

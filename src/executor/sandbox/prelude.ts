@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path'
+import { digest } from '../../domain/ids.ts'
 import type { Job } from './job.ts'
 import type { Machine } from './machine.ts'
 
@@ -7,6 +8,13 @@ export const SCRIPT_VARIABLE = 'SUPERAGENT_SCRIPT'
 export const RUN_SCRIPT = `eval "$${SCRIPT_VARIABLE}"`
 
 export const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
+
+/** Only when the machine's text is new to this home, as the prepare command or the worker may have added to it. */
+function furnish({ path, text }: { path: string; text: string }): string {
+  const [file, mark, version] = [path, `${path}.version`, digest(text)].map(quote)
+  const current = `[ -f ${file} ] && [ -f ${mark} ] && read -r version <${mark} && [ "$version" = ${version} ]`
+  return `${current} || { printf %s ${quote(text)} >${file}; echo ${version} >${mark}; }`
+}
 
 /**
  * The script that furnishes a job's home, sets its environment and becomes its command. It runs inside the sandbox,
@@ -20,7 +28,7 @@ export function scriptFor(job: Job, machine: Machine, network: { env: Record<str
     `unset ${SCRIPT_VARIABLE}`,
     ...network.lines,
     `mkdir -p ${[temporary, ...files.map(({ path }) => dirname(path))].map(quote).join(' ')}`,
-    ...files.map(({ path, text }) => `printf %s ${quote(text)} >${quote(path)}`),
+    ...files.map(furnish),
     ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
     `cd ${quote(job.cwd)} && exec ${job.command.map(quote).join(' ')}`,
   ].join('\n')
