@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { createRepository } from '../support/repository.ts'
-import { plant, serveTls, startRig, temporaryFolder } from './rig.ts'
+import { plant, serve, serveTls, startRig, temporaryFolder } from './rig.ts'
 
 const DOWNLOAD = '/crates/widget/1.0.0/download'
 /** Sparse indexes came with 1.68. Without such a cargo, curl and git make its requests. */
@@ -89,3 +89,28 @@ test.for([
   }
   expect(requests.filter((url) => url === DOWNLOAD)).toHaveLength(1)
 })
+
+test('the source that a mirror replaces is not opened to the worker', async () => {
+  const visits = []
+  const original = await serve((request, response) => response.end(`${visits.push(request.url)}`))
+  const cargoHome = temporaryFolder()
+  plant(join(cargoHome, 'config.toml'), `${REPLACED}registry = "${original.url}/index"\n`)
+  const rig = await startRig({ hostEnv: { PATH: process.env.PATH, CARGO_HOME: cargoHome } })
+  await rig.shell(`curl -s --noproxy '' ${original.url}`)
+  expect(visits).toEqual([])
+})
+
+test.for([true, false])(
+  'of a CARGO_HOME elsewhere only the programs show (in a readable folder: %s)',
+  async (inSight) => {
+    const parent = temporaryFolder()
+    const CARGO_HOME = join(parent, 'cargo')
+    plant(join(CARGO_HOME, 'bin/tool'), '#!/bin/sh\necho ran', 0o755)
+    const credentials = plant(join(CARGO_HOME, 'credentials.toml'), 'token = "canary"')
+    const rig = await startRig({
+      executor: { readable: inSight ? [parent] : [] },
+      hostEnv: { PATH: `${CARGO_HOME}/bin:${process.env.PATH}`, CARGO_HOME },
+    })
+    expect((await rig.shell(`tool; cat ${credentials}`)).stdout).toBe('ran\n')
+  },
+)

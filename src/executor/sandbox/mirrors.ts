@@ -4,6 +4,8 @@ import type { Config } from '../../config/schema.ts'
 
 export const SYSTEM_NPMRC = ['/etc/npmrc', '/usr/etc/npmrc', '/usr/local/etc/npmrc']
 export const SYSTEM_PIP_CONF = ['/etc/xdg/pip/pip.conf', '/etc/pip.conf']
+const CARGO_FILE = '.cargo/config.toml'
+const REPLACED = /^\s*replace-with\s*=/m
 const PIP_KEYS = ['index-url', 'extra-index-url', 'find-links', 'trusted-host']
 
 /** Where this machine gets its packages, with no credential. */
@@ -83,11 +85,16 @@ export function findMirrors(home: string, env: NodeJS.ProcessEnv, own: Config['e
   const files = clean({
     '.npmrc': asLines([...npm].filter(([key]) => /^(@.+:)?registry$/.test(key))),
     '.config/pip/pip.conf': pipLines && `[global]\n${pipLines}`,
-    '.cargo/config.toml': cargoSources(cargo),
+    [CARGO_FILE]: cargoSources(cargo),
   })
   const { GOPROXY, GOSUMDB, UV_DEFAULT_INDEX, COREPACK_NPM_REGISTRY } = env
   const passed = clean({ GOPROXY, GOSUMDB, UV_DEFAULT_INDEX, COREPACK_NPM_REGISTRY })
-  const addresses = [...Object.values(files), ...Object.values(passed)].join('\n').match(/https?:\/\/[^\s"',|]+/g)
+  // A source that is replaced is never asked, and often names github.com.
+  const asked = {
+    ...files,
+    [CARGO_FILE]: withoutCredentials(cargoSources(cargo.filter((table) => !REPLACED.test(table)))),
+  }
+  const addresses = [...Object.values(asked), ...Object.values(passed)].join('\n').match(/https?:\/\/[^\s"',|]+/g)
   return {
     files,
     env: passed,

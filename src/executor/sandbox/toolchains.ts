@@ -29,7 +29,7 @@ const KNOWN: Toolchain[] = [
 
 export interface Toolchains {
   folders: string[]
-  /** Files inside `folders` that may hold a token. */
+  /** What may hold a token, inside or around `folders`. */
   credentials: string[]
   env: Record<string, string>
 }
@@ -41,14 +41,20 @@ export function findToolchains(home: string, hostEnv: NodeJS.ProcessEnv): Toolch
   })).filter(({ root }) => existsSync(root))
   const nodeBin = dirname(process.execPath)
   const npm = join(nodeBin, '../lib/node_modules')
+  // It is not passed on, as a worker needs one that it can write.
+  const cargoHome = hostEnv.CARGO_HOME ? [hostEnv.CARGO_HOME] : []
   const folders = [
+    ...cargoHome.map((root) => join(root, 'bin')),
     ...found.flatMap(({ root, parts }) => parts?.map((part) => join(root, part)) ?? [root]),
     ...(existsSync(npm) ? [nodeBin, npm] : [process.execPath]),
   ].filter((path) => existsSync(path))
   const globalNpmrc = ['versions/node/*/etc/npmrc', 'installs/node*/*/etc/npmrc', 'node-versions/*/*/etc/npmrc']
   return {
     folders,
-    credentials: folders.flatMap((cwd) => globSync(globalNpmrc, { cwd }).map((file) => join(cwd, file))),
+    credentials: [
+      ...cargoHome,
+      ...folders.flatMap((cwd) => globSync(globalNpmrc, { cwd }).map((file) => join(cwd, file))),
+    ],
     env: Object.fromEntries(found.flatMap(({ variable, root }) => (variable ? [[variable, root]] : []))),
   }
 }
