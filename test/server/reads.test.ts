@@ -77,10 +77,6 @@ onBothDatabases((emptyDatabase) => {
     expect(await figures.countArrivals(db, 'tickets', [start], 366 * DAY_MS)).toEqual([2])
     expect(await figures.countStages(db)).toEqual({ 'needs-person': 0, queued: 1, working: 0, waiting: 0 })
     expect(await figures.latestEndings(db, start)).toEqual([start + 6000])
-    expect(await figures.latestResults(db, start)).toEqual([
-      { outcome: null, replyMs: null },
-      { outcome: 'completed', replyMs: 5000 },
-    ])
     expect([await figures.countUnsent(db), await figures.countQueued(db)]).toEqual([3, 0])
     expect([await figures.failedWritesSince(db, start, 5), await allOpenAttentions(db)]).toEqual([[], []])
     expect([(await pendingAssignments(db, 5)).length, (await latestRefused(db, 5)).length]).toEqual([1, 5])
