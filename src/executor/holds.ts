@@ -17,8 +17,15 @@ function ping({ config, secrets }: Host, model: string) {
   return providerRequest(openAi, { body: PING, model, headers: {} }, config().model, secrets)
 }
 
-async function tryModel(host: Host, repository: RepositoryRef | null): Promise<void> {
-  const { model } = settingsFor(host.config(), repository)
+/** Where the general model answers, the fault lies with one repository's own, and others need not wait. */
+function tryModels(host: Host, repository: RepositoryRef | null): Promise<void> {
+  const models = new Set([settingsFor(host.config(), repository).model, host.config().model.worker])
+  return Promise.any([...models].map((model) => tryModel(host, model))).catch(({ errors }: AggregateError) =>
+    Promise.reject(errors[0]),
+  )
+}
+
+async function tryModel(host: Host, model: string): Promise<void> {
   const request = ping(host, model)
   const answer = await send(request, AbortSignal.any([host.stopping, AbortSignal.timeout(PROBE_MS)]))
     .then(async (each) => ({ status: each.statusCode ?? 502, text: await readText(each, 2 ** 20) }))
@@ -68,7 +75,7 @@ export class Holds {
 
   /** Whether the model fails for everyone. If it does, launches wait from here on. */
   modelIsDown(repository: RepositoryRef | null): Promise<boolean> {
-    return this.#check(MODEL_PROBLEM, () => tryModel(this.#host, repository))
+    return this.#check(MODEL_PROBLEM, () => tryModels(this.#host, repository))
   }
 
   /** Whether the sandbox or the agent fails for everyone. If it does, launches wait from here on. */

@@ -46,6 +46,18 @@ test('an exhausted balance is one Problem, and Tickets go on by themselves after
   expect(await first.messages()).toEqual(['All done.'])
 })
 
+test("one repository's misnamed model holds up only its own Tickets", async () => {
+  const executor = { repositories: { widgets: { model: 'misnamed' } } }
+  const script = (request) => (request.model === 'misnamed' ? fail(404, 'Model not found') : finish(request))
+  const team = await startTeam(script, { settings: { executor } })
+  const ticket = await team.ask('go')
+  await ticket.until({ needs: 'undelivered' })
+  expect(await ticket.attentions()).toMatchObject([{ text: expect.stringContaining('the model misnamed') }])
+
+  await team.reconfigure({ executor, sources: { local: { kind: 'inbox' } } })
+  await (await team.ask('go', { thread: 'elsewhere' })).ended()
+})
+
 test('at its budget a Ticket asks a person, and goes on once approved', async () => {
   const costly = { ...bash('true'), usage: { input: 900, cached: 600, output: 100 } }
   const cheap = { ...report('ready'), usage: { input: 1, cached: 0, output: 1 } }
