@@ -1,6 +1,7 @@
 import type { Eval } from '../../domain/decision.ts'
 import type { EvalId, ThreadId } from '../../domain/ids.ts'
 import type { Usage } from '../../domain/usage.ts'
+import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
 import { freeText } from './free-text.ts'
 
@@ -14,8 +15,13 @@ export function findEval(db: Db, id: EvalId): Promise<Eval | undefined> {
   return db.selectFrom('evals').selectAll().where('id', '=', id).executeTakeFirst()
 }
 
-export function runningEval(db: Db, threadId: ThreadId): Promise<Eval | undefined> {
-  return running(db).where('threadId', '=', threadId).executeTakeFirst()
+const selectRunning = compiledOnce((db, { threadId }: { threadId: ThreadId }) =>
+  running(db).where('threadId', '=', threadId),
+)
+
+export async function runningEval(db: Db, threadId: ThreadId): Promise<Eval | undefined> {
+  const [evaluation] = await selectRunning(db, { threadId })
+  return evaluation
 }
 
 export function runningEvals(db: Db): Promise<Eval[]> {

@@ -21,8 +21,10 @@ export async function hasQueued(db: Db, threadId: ThreadId): Promise<boolean> {
   return (await selectOne(db, { threadId })).length > 0
 }
 
+const selectAll = compiledOnce((db, { threadId }: { threadId: ThreadId }) => on(db, threadId).selectAll().orderBy('id'))
+
 export function queuedOn(db: Db, threadId: ThreadId): Promise<Queued[]> {
-  return on(db, threadId).selectAll().orderBy('id').execute()
+  return selectAll(db, { threadId })
 }
 
 const selectNext = compiledOnce((db, { threadId, limit }: { threadId: ThreadId; limit: number }) =>
@@ -56,6 +58,8 @@ export async function updateQueued(
   await db.updateTable('queued').set(change).where('id', '=', id).execute()
 }
 
+const deleteRow = compiledOnce((db, { id }: { id: number }) => db.deleteFrom('queued').where('id', '=', id))
+
 export async function deleteQueued(db: Db, id: number): Promise<void> {
-  await db.deleteFrom('queued').where('id', '=', id).execute()
+  await deleteRow(db, { id })
 }

@@ -22,14 +22,17 @@ function subscriberOf(row: Selectable<Tables['subscriptions']> & { body: string;
   return { ticket: ticketOf(row), subscription: subscriptionOf(row) }
 }
 
+const upsertRow = compiledOnce((db, row: Tables['subscriptions']) => {
+  const { role, channel, chat } = row
+  return db
+    .insertInto('subscriptions')
+    .values(row)
+    .onConflict((conflict) => conflict.columns(['threadId', 'ticketId']).doUpdateSet({ role, channel, chat }))
+})
+
 export async function saveSubscription(db: Db, subscription: Subscription): Promise<void> {
   const channel = subscription.channel && JSON.stringify(subscription.channel)
-  const { role, chat } = subscription
-  await db
-    .insertInto('subscriptions')
-    .values({ ...subscription, source: threadParts(subscription.threadId).source, channel })
-    .onConflict((conflict) => conflict.columns(['threadId', 'ticketId']).doUpdateSet({ role, channel, chat }))
-    .execute()
+  await upsertRow(db, { ...subscription, source: threadParts(subscription.threadId).source, channel })
 }
 
 export async function deleteSubscription(db: Db, { threadId, ticketId }: Subscription): Promise<void> {

@@ -32,14 +32,13 @@ export async function findThread(db: Db, id: ThreadId): Promise<Thread | undefin
   return row
 }
 
+const setTitle = compiledOnce((db, { id, title }: { id: ThreadId; title: string }) =>
+  db.updateTable('threads').set({ title }).where('id', '=', id).where('title', 'is', null),
+)
+
 /** For a Thread that its Source gave no title. */
 export async function nameThread(db: Db, id: ThreadId, title: string): Promise<void> {
-  await db
-    .updateTable('threads')
-    .set({ title: freeText(title) })
-    .where('id', '=', id)
-    .where('title', 'is', null)
-    .execute()
+  await setTitle(db, { id, title: freeText(title) })
 }
 
 /** Kept on the Thread, as it must outlast the Ticket's Subscription and Mandate. */

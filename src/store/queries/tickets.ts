@@ -1,7 +1,9 @@
+import type { Insertable } from 'kysely'
 import type { TicketId } from '../../domain/ids.ts'
 import type { Ticket } from '../../domain/ticket.ts'
 import { compiledOnce } from '../compiled.ts'
 import type { Db } from '../store.ts'
+import type { Tables } from '../tables.ts'
 import { indexTicket } from './search.ts'
 import { tally } from './tallies.ts'
 
@@ -17,14 +19,14 @@ function changingColumns({ mandate: _, ...ticket }: Ticket) {
 
 const tickets = (db: Db) => db.selectFrom('tickets').select(['body', 'mandate'])
 
+const insertRow = compiledOnce((db, row: Insertable<Tables['tickets']>) =>
+  db.insertInto('tickets').values(row).returning('seq'),
+)
+
 export async function insertTicket(db: Db, ticket: Ticket): Promise<void> {
   const { id, triggerId, createdAt } = ticket
-  const { seq } = await db
-    .insertInto('tickets')
-    .values({ id, triggerId, createdAt, mandate: JSON.stringify(ticket.mandate), ...changingColumns(ticket) })
-    .returning('seq')
-    .executeTakeFirstOrThrow()
-  await indexTicket(db, seq, `${ticket.title}\n${ticket.mandate.scope}`)
+  const row = { id, triggerId, createdAt, mandate: JSON.stringify(ticket.mandate), ...changingColumns(ticket) }
+  for (const { seq } of await insertRow(db, row)) await indexTicket(db, seq, `${ticket.title}\n${ticket.mandate.scope}`)
   await tally(db, createdAt, 'accepted', 1)
 }
 
