@@ -59,7 +59,7 @@ async function finishTickets(postgres: Postgres, nodes: number) {
     const { path } = parts.use(scratchFolder())
     writeFileSync(join(path, 'superagent.yaml'), stringify({ ...settings, stateDir: stateDirIn(path) }))
     const args = [builtCommand(), 'start', '--role', 'worker', '--config', join(path, 'superagent.yaml')]
-    await parts.use(startNode(args, { ...env, SUPERAGENT_END_WITH_PARENT: '1' })).printed(/as the node (\S+)/)
+    await parts.use(startNode(args, env)).printed(/as the node (\S+)/)
   }
 
   const tickets = nodes * SLOTS * ROUNDS

@@ -17,7 +17,7 @@ const SOAK = { seconds: 180, perSecond: 1000 }
 const READS = ['status', 'tickets', 'threads', 'decisions', 'search?q=parser']
 
 async function bareNodeMb(): Promise<number> {
-  await using node = startNode(['-e', `process.on('disconnect', process.exit); console.log('ready')`])
+  await using node = startNode(['-e', `setInterval(() => {}, 60_000); console.log('ready')`])
   await node.printed(/(ready)/)
   await quiet(node.pid)
   return residentMb(node.pid)

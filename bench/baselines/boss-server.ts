@@ -24,7 +24,6 @@ const { values: options } = parseArgs({
     timed: { type: 'boolean' },
   },
 })
-process.once('disconnect', () => process.exit())
 
 const boss = new PgBoss({
   connectionString: options.url,

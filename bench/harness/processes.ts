@@ -12,14 +12,14 @@ export const AGENT = /bridge-\w+\/main/
 
 export type Child = ReturnType<typeof startNode>
 
-/** A Node process that is told of its parent's end through the IPC channel. */
+/** A Node process that the kernel ends with its parent. */
 export function startNode(args: string[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, args, {
+  const child = spawn('setpriv', ['--pdeathsig', 'KILL', process.execPath, ...args], {
     env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   })
   const { pid, stdout, stderr } = child
-  if (!pid || !stdout || !stderr) throw new Error(`Node did not start with ${args.join(' ')}`)
+  if (!pid) throw new Error(`Node did not start with ${args.join(' ')}`)
   let errors = ''
   stderr.on('data', (text) => (errors = `${errors}${text}`.slice(-4000)))
   const lines = createInterface(stdout)

@@ -42,7 +42,7 @@ export async function startService(folder: string, settings: object = {}, env: N
 
   await using parts = new AsyncDisposableStack()
   const spawnedAt = clock()
-  const child = parts.use(startNode(args, { ...env, SUPERAGENT_TOKEN: TOKEN, SUPERAGENT_END_WITH_PARENT: '1' }))
+  const child = parts.use(startNode(args, { ...env, SUPERAGENT_TOKEN: TOKEN }))
   const port = Number(await child.printed(/running at http:\S+:(\d+)/))
   const api = parts.use(await Connection.open(port))
   await api.get('/healthz')

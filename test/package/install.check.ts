@@ -1,4 +1,4 @@
-import { globSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { globSync, mkdirSync, readFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -36,6 +36,8 @@ const MERGED = {
 }
 const demo = (command: string[]) => runCli(['demo', '--exit'], { command, cwd: scratchFolder(), env })
 
+const commandLineOf = (stateDir: string) => readFileSync(`/proc/${findService(stateDir).pid}/cmdline`, 'utf8')
+
 async function expectPanel(url: string) {
   expect(await (await fetch(url)).text()).toMatch(/<script[^>]+\/assets\//)
 }
@@ -62,6 +64,7 @@ test('a fresh clone: npm start serves the panel, and ends on SIGTERM', async () 
     env,
   })
   await expectPanel(service.url)
+  expect(commandLineOf(join(folder, 'state'))).toContain('--max-semi-space-size')
   await service.kill('SIGTERM')
   await expect.poll(() => findService(join(folder, 'state'))).toBeUndefined()
 })
@@ -94,6 +97,7 @@ test('installed globally from npm pack, the launcher passes on statuses and sign
 
   const stopped = await startCli(file, options)
   await expectPanel(stopped.url)
+  expect(commandLineOf(join(options.cwd, 'state'))).toContain('--max-semi-space-size')
   await stopped.kill('SIGTERM')
   expect((await stopped.finished).code).toBe(0)
 

@@ -42,7 +42,8 @@ function supervise(binary, args) {
   })
 }
 
-export function runOnNewerNode(args) {
+/** The path of a Node that is recent enough, which is installed if need be. */
+export function newerNode() {
   const cache = process.env.SUPERAGENT_CACHE_DIR ?? envPaths('dsh-superagent', { suffix: '' }).cache
   const binary = resolve(cache, `${PACKAGE}-${VERSION}`, 'bin', 'node')
   try {
@@ -54,6 +55,10 @@ export function runOnNewerNode(args) {
     )
     process.exit(1)
   }
+  return binary
+}
+
+export function relaunch(binary, args) {
   if (process.execve) process.execve(binary, [binary, ...args], process.env)
   else supervise(binary, args)
 }
