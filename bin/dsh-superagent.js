@@ -5,10 +5,10 @@ const [major, minor] = process.versions.node.split('.').map(Number)
 const recent = major > 25 || minor >= { 24: 14, 25: 4 }[major]
 // Help loads no command, so it is not worth a second process, let alone a download.
 const onlyHelp = major >= 20 && /^(?:[a-z]+ )*(?:--help|-h|--version|-V)$/.test(process.argv.slice(2).join(' '))
-// Without these V8 lets a busy service grow to twice the size, and saves no time by it. It takes them only at its start,
+// Without these V8 lets a busy service grow to over 300 MB, for a few percent of speed. It takes them only at its start,
 // and a process that is replaced loses its channel to its parent.
 const serves = process.argv.includes('start') && !process.channel
-const heapFlags = serves ? ['--max-semi-space-size=8', '--heap-growing-percent=50'] : []
+const heapFlags = serves ? ['--max-semi-space-size=16', '--heap-growing-percent=50'] : []
 
 if (onlyHelp || (recent && heapFlags.every((flag) => process.execArgv.includes(flag)))) {
   await import('../dist/cli/main.js')
