@@ -217,7 +217,7 @@ export interface Source {
   identify?(name: string): Promise<Member>
   /** What to write in `allowed` or `bots` for a sender, where that is not their id. */
   listedAs?(actor: { id: string; name: string }): string
-  /** The people that the Policy's `sync` setting stands for now. */
+  /** The people that the Policy's `sync` stands for now. A `Fault` or `Refusal` says that asking again will not help. */
   members?(sync: Json): Promise<Member[]>
   /** The Channel for a target written in the configuration: a chat's id, `acme/widgets#1`. */
   channel?(target: string): { thread: string; address: Json }

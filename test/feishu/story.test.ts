@@ -176,3 +176,18 @@ test("a schedule's question is answered by a reply in its chat", async () => {
   team.reply(alice, feishu.sent()[0], 'To 24')
   await expect.poll(said).toContainEqual(expect.stringContaining('Bumped to 24.'))
 })
+
+test('a member who asks while the first sync of the list fails is answered once it works', async () => {
+  const { feishu, team, alice, start, said } = await serveTeam({
+    judge: () => ignore('Hello, alice.'),
+    options: { pollSeconds: 0.1 },
+  })
+  feishu.faults.fail(/\/members/, { times: Infinity })
+  const service = await start()
+  team.say(alice, '@helper hello')
+  const problems = async () => JSON.stringify((await service.get('/api/status')).problems)
+  // It is refused live or in the history, whichever brings it first.
+  await expect.poll(problems).toMatch(/could not be taken in yet|history failed/)
+  feishu.faults.clear()
+  await expect.poll(said).toEqual(['Hello, alice.'])
+})

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
-import { Refusal } from '../../src/domain/problem.ts'
+import { Fault, Refusal } from '../../src/domain/problem.ts'
 import { verifyAccess } from '../../src/sources/github/init.ts'
 import kind from '../../src/sources/github/source.ts'
 import type { Permissions } from '../../src/standins/github/accounts.ts'
@@ -67,6 +67,14 @@ test('people are known by id: a name is looked up once, and `writers` follows wr
   rig.github.user('alice').login = 'alice-renamed'
   rig.repository.openIssue('alice', { title: '@helper from whoever took the name' })
   expect((await rig.trigger('whoever')).actor).not.toMatchObject({ id: alice })
+})
+
+test('a sync that GitHub denies is a Fault, and one that it fails to answer is not', async () => {
+  const rig = await createRig()
+  rig.github.traffic.fail({ match: /collaborators/, status: 403 })
+  await expect(rig.source.members!('writers')).rejects.toBeInstanceOf(Fault)
+  rig.github.traffic.fail({ match: /collaborators/, status: 502, times: Infinity })
+  await expect(rig.source.members!('writers')).rejects.not.toBeInstanceOf(Fault)
 })
 
 test('doctor passes a classic and a fine-grained token, changing nothing', async () => {

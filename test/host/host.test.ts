@@ -67,13 +67,21 @@ describe('the allowed list', () => {
     expect([await second.heeds('1'), await second.heeds('666')]).toEqual([true, false])
   })
 
-  it('holds intake while a listed person could be taken for a stranger', async () => {
-    const platform = installPlatform()
-    platform.down = true
-    const service = await start(allowing({ allowed: ['alice'] }), platform)
-    await expect(service.heeds('1')).rejects.toThrow('The platform is down')
-    platform.down = false
-    expect(await service.heeds('1')).toBe(true)
+  it.for([{ allowed: ['alice'] }, { sync: 'writers' }])(
+    'holds intake while a listed person could be taken for a stranger: %j',
+    async (part) => {
+      const platform = Object.assign(installPlatform(), { down: true, writers: ['1'] })
+      const service = await start(allowing(part), platform)
+      await expect(service.heeds('1')).rejects.toThrow('The platform is down')
+      platform.down = false
+      expect(await service.heeds('1')).toBe(true)
+    },
+  )
+
+  it('shows a sync that the platform denies, and heeds those listed by name', async () => {
+    const service = await start(allowing({ allowed: ['bob'], sync: 'readers' }))
+    expect(await service.heeds('2')).toBe(true)
+    await expect.poll(service.problems).toContain('Only writers can be synced')
   })
 
   it('shows a name that nobody has, and heeds the others', async () => {

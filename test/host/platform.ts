@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { onTestFinished } from 'vitest'
 import { z } from 'zod'
-import { defineSource, Refusal } from '../../src/sources/contract.ts'
+import { defineSource, Fault, Refusal } from '../../src/sources/contract.ts'
 import { scratchFolder } from '../support/service.ts'
 
 /** A Source kind that the test steers, installed as a plugin module beside the configuration. */
@@ -53,7 +53,11 @@ export function installPlatform() {
           if (!platform.accounts[name]) throw new Refusal('not_found', `Nobody is called ${name}`)
           return { id: platform.accounts[name], name }
         },
-        members: async () => (reachable(), platform.writers.map((id) => ({ id, name: id }))),
+        async members(sync) {
+          reachable()
+          if (sync !== 'writers') throw new Fault('Only writers can be synced', 'Write `sync: writers`')
+          return platform.writers.map((id) => ({ id, name: id }))
+        },
       }
     },
   })

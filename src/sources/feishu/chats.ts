@@ -1,7 +1,9 @@
 import { z } from 'zod'
+import { messageOf } from '../../domain/problem.ts'
 import type { Json } from '../../domain/trigger.ts'
 import { Fault, type Member } from '../contract.ts'
 import type { Api } from './api.ts'
+import { Declined } from './errors.ts'
 import { chatId } from './options.ts'
 
 const group = z.object({ chat_id: z.string(), name: z.string().default('') })
@@ -21,10 +23,16 @@ export async function membersOf(api: Api, sync: Json): Promise<Member[]> {
   }
   const members = new Map<string, Member>()
   for (const chat of [setting.chat].flat()) {
-    for await (const item of api.items(`/im/v1/chats/${chat}/members`, { member_id_type: 'open_id', page_size: 100 })) {
+    const items = api.items(`/im/v1/chats/${chat}/members`, { member_id_type: 'open_id', page_size: 100 })
+    for (const item of await Array.fromAsync(items).catch(passingUnlessDeclined)) {
       const { member_id: id, name } = member.parse(item)
       members.set(id, { id, name: name || id })
     }
   }
   return [...members.values()]
+}
+
+/** The host takes a Fault from a sync for an answer that will not change. */
+function passingUnlessDeclined(error: unknown): never {
+  throw error instanceof Declined ? error : new Error(messageOf(error), { cause: error })
 }

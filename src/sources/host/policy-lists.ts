@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { PolicySettings } from '../../config/schema.ts'
 import type { Context } from '../../context.ts'
 import type { Member, Policy, SourcePolicy } from '../../domain/policy.ts'
-import { messageOf, Refusal } from '../../domain/problem.ts'
+import { Fault, messageOf, Refusal } from '../../domain/problem.ts'
 import type { Json } from '../../domain/trigger.ts'
 import { findPosition } from '../../store/queries/positions.ts'
 import { pause } from '../../support/backoff.ts'
@@ -25,7 +25,7 @@ interface Known {
 interface Lookup {
   known: Known
   failures: unknown[]
-  /** Set when a listed name has no id yet because the platform could not be asked. */
+  /** Set when a name has no id yet, or a sync no list, because the platform could not be asked. */
   blocker?: unknown
 }
 
@@ -133,12 +133,15 @@ export class PolicyLists {
       }
     }
     const sync = JSON.stringify(part.sync)
-    if (source && part.sync !== undefined && (resync || before.synced?.sync !== sync)) {
+    const first = before.synced?.sync !== sync
+    if (source && part.sync !== undefined && (resync || first)) {
       try {
-        if (!source.members) throw new Error('this kind of Source has nothing to sync from')
+        if (!source.members) throw new Refusal('invalid', 'this kind of Source has nothing to sync from')
         lookup.known.synced = { sync, members: await source.members(part.sync) }
       } catch (error) {
         lookup.failures.push(error)
+        // What only the operator can mend must not keep those who are listed by name from being heard.
+        if (first && !(error instanceof Fault || error instanceof Refusal)) lookup.blocker = error
       }
     }
     return lookup
