@@ -57,7 +57,10 @@ describe('the simulation catches a rule broken on purpose:', () => {
     const path = `../../src/${String(module)}.ts`
     vi.resetModules()
     vi.doMock(path, async (original) => ({ ...(await original()), ...breakIt(await original()) }))
-    onTestFinished(() => vi.doUnmock(path))
+    onTestFinished(() => {
+      vi.doUnmock(path)
+      vi.resetModules()
+    })
     const broken = await import('./simulate.ts')
     const run = async () => {
       for (let seed = 1; seed <= 20; seed++) {

@@ -60,7 +60,7 @@ export async function playStory(story, act = async (action: () => void) => actio
   const { repository, model } = story
   const get = (path) => story.up.then(() => story.service.get(path))
   const tickets = async () => (await get('/api/tickets')).items
-  const becomes = (state) => expect.poll(tickets, { timeout: 200_000 }).toMatchObject([state])
+  const becomes = (state) => expect.poll(tickets, { timeout: 200_000, interval: 200 }).toMatchObject([state])
   const saidIn = (conversation) => conversation.commentsBy('helper').map(({ body }) => body.split('\n')[0])
 
   const issue = repository.openIssue('alice', WORDS.issue)

@@ -80,7 +80,7 @@ export class GitHub {
 
   /** An entry of `sources` that polls this stand-in quickly, with `token` expected in `GITHUB_TOKEN`. */
   sourceEntry(...repositories: string[]) {
-    const polling = { seconds: 0.1, requestsPerMinute: 60_000, ciQuietSeconds: 0 }
+    const polling = { seconds: 0.4, requestsPerMinute: 60_000, ciQuietSeconds: 0 }
     return { kind: 'github', repositories, apiUrl: this.apiUrl, tokenEnv: 'GITHUB_TOKEN', polling }
   }
 
