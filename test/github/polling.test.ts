@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest'
 import { Budget } from '../../src/sources/github/api/budget.ts'
-import { createRig, REPOSITORY, startRig } from './rig.ts'
+import { createRig, pollingFor, REPOSITORY, startRig } from './rig.ts'
 
 const HOUR = 3_600_000
 
 test('50 open pull requests and nothing happening cost no quota', async () => {
-  const rig = await createRig()
+  // At the rig's usual pace, the list of pull requests would crowd out the pull requests themselves.
+  const rig = await createRig('polling', { polling: { ...pollingFor('polling'), seconds: 0.3 } })
   rig.repository.push('helper', 'work', { 'a.js': 'two\n' })
   rig.github.advance(-HOUR)
   for (let count = 0; count < 50; count++) {

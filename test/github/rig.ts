@@ -1,3 +1,4 @@
+import { on } from 'node:events'
 import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { expect, onTestFinished } from 'vitest'
@@ -98,10 +99,9 @@ export class Rig {
   /** Waits until GitHub has been asked for such a path so many more times. */
   async asked(pattern: RegExp, times = 1): Promise<void> {
     let count = 0
-    const notice = ({ path }: { path: string }) => (count += Number(pattern.test(path)))
-    this.github.traffic.on('exchange', notice)
-    await until(() => count >= times, `requests for ${pattern}`)
-    this.github.traffic.off('exchange', notice)
+    for await (const [{ path }] of on(this.github.traffic, 'exchange')) {
+      if (pattern.test(path) && ++count >= times) return
+    }
   }
 
   openPull(author: string, draft: Partial<PullRequestDraft> = {}) {

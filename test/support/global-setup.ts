@@ -1,6 +1,6 @@
 import { setup } from '../../src/setup/setup.ts'
 import { installSystemPackages, isOnPath } from '../../src/setup/system-packages.ts'
-import { findChromium } from './chromium.ts'
+import { CHROMIUM_PACKAGE, findChromium } from './chromium.ts'
 import { postgresFolder } from './postgres.ts'
 
 const dialogue = { progress: console.log, confirm: async () => true }
@@ -8,7 +8,7 @@ const dialogue = { progress: console.log, confirm: async () => true }
 function missing(path: string): string[] {
   const found = {
     postgresql: postgresFolder(),
-    chromium: findChromium(),
+    [CHROMIUM_PACKAGE]: findChromium(),
     'git-lfs': isOnPath('git-lfs', path),
     openssl: isOnPath('openssl', path),
   }
