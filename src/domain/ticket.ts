@@ -108,7 +108,8 @@ export interface Ticket {
   /** The token total up to which a person let it go on past a budget. */
   allowance: number
 
-  session: { id: string; agent: string } | null
+  /** It gets a new id on moving to another directory, which the checkpoint lacks until the next one is made. */
+  session: { id: string; agent: string; idInCheckpoint?: string } | null
   /** The node that has its directory. */
   node: string | null
   createdAt: number

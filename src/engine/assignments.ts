@@ -32,7 +32,7 @@ export async function sessionOpened(
   session: { id: string; agent: string },
 ): Promise<void> {
   const { ticket } = await c.running(id)
-  ticket.session = session
+  ticket.session = ticket.session?.agent === session.agent ? { ...ticket.session, ...session } : session
 }
 
 export type Interruption =

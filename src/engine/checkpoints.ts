@@ -10,4 +10,5 @@ export async function saveCheckpoint(
 ): Promise<void> {
   const { ticket } = await c.running(id)
   await putCheckpoint(c.db, { ...checkpoint, ticketId: ticket.id })
+  if (ticket.session) ticket.session.idInCheckpoint = ticket.session.id
 }

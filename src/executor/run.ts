@@ -105,7 +105,7 @@ export class Run {
     directory.onRefused = (host) => this.#refused?.add(host)
     const { worker, prepared } = await this.#launch(directory)
     const agent = agentName(this.#host.config())
-    const session = await this.#open(worker, directory, ticket.session?.agent === agent ? ticket.session.id : undefined)
+    const session = await this.#open(worker, directory, ticket.session?.agent === agent ? ticket.session : null)
 
     // A new Session is recorded only once it has its briefing, or a restart would resume one that knows nothing.
     let recorded: Promise<void> | undefined
@@ -141,7 +141,7 @@ export class Run {
     return { worker: await booting, prepared: await preparing }
   }
 
-  #open({ agent, token }: Worker, directory: Directory, resume: string | undefined): Promise<Session> {
+  #open({ agent, token }: Worker, directory: Directory, last: Ticket['session']): Promise<Session> {
     const { assignment, ticket } = this.#claim
     const { signal } = this.#over
     const host = this.#host
@@ -152,7 +152,7 @@ export class Run {
     }
     host.port.admit(token, { tools: this.#tools, grant }, signal)
     return agent.open({
-      resume,
+      resume: last ? [last.id, last.idInCheckpoint ?? last.id] : [],
       systemPrompt: workerPrompt(host.config(), ticket),
       tools: { name: 'superagent', url: host.port.toolsUrl },
       onUpdate: (update) => {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { bash, scenes } from '../../src/standins/model/script.ts'
 import { findCheckpoint } from '../../src/store/queries/checkpoints.ts'
 import { startPostgres } from '../support/postgres.ts'
@@ -59,6 +59,32 @@ test('a Ticket goes on with its Session and unpublished work on another node, an
   expect(repository.git('show', `${repository.agentBranches()[0]}:new.txt`)).toBe('new')
   const aside = join(first.service.folder, 'state/set-aside')
   expect(readFileSync(join(aside, readdirSync(aside)[0], 'work/late.txt'), 'utf8')).toBe('only here')
+})
+
+test('a Session outlasts a second takeover that comes before the first has made a checkpoint', async () => {
+  const held = gate(report('waiting'))
+  const script = scenes([
+    { when: 'was cut off', steps: [report('ready')] },
+    { when: 'go on', steps: [held.step] },
+    { when: 'begin it', steps: [bash('expr 6000 + 789'), report('waiting')] },
+  ])
+  const startNode = await fleet(script, null)
+  const first = await startNode()
+  const ticket = await first.ask('begin it')
+  await ticket.until({ stage: 'waiting', turns: 1 })
+  const { session } = await ticket.read()
+  await first.service.stop()
+
+  const second = await startNode()
+  vi.spyOn(second.service.context.engine, 'saveCheckpoint').mockRejectedValue(new Error('The node is cut off'))
+  await second.send('go on')
+  await held.reached
+  await expect.poll(async () => (await second.watch(ticket.id).read()).session.id).not.toBe(session.id)
+  await second.service.stop()
+
+  const third = await startNode()
+  await third.watch(ticket.id).ended(3)
+  expect(third.results()[0].trim()).toBe('6789')
 })
 
 test('work that does not fit is said to be on one node only, and a replaced Assignment saves nothing', async () => {

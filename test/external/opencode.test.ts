@@ -19,7 +19,7 @@ test('opencode takes a prompt, runs a command, calls a tool and resumes, in the 
   await first.agent.kill()
 
   const updates = []
-  const second = await rig.work({ resume: first.session.id, onUpdate: (update) => updates.push(update) }, job)
+  const second = await rig.work({ resume: [first.session.id], onUpdate: (update) => updates.push(update) }, job)
   expect(second.session.resumed).toBe(true)
   await second.session.prompt('Again')
   expect(rig.model.requests.at(-1).text).toContain('Add up')
@@ -29,6 +29,6 @@ test('opencode takes a prompt, runs a command, calls a tool and resumes, in the 
   expect(said.map(({ content }) => content.text).join('')).toBe('Still here.')
   await second.agent.kill()
 
-  const lost = await rig.work({ resume: first.session.id }, { ...rig.place('empty'), allow: [] })
+  const lost = await rig.work({ resume: [first.session.id] }, { ...rig.place('empty'), allow: [] })
   expect(lost.session.resumed).toBe(false)
 })

@@ -101,7 +101,7 @@ describe('steering', () => {
     await agent.kill()
     expect([await crashed, await second]).toEqual([expect.stringContaining('exited with code 137'), false])
 
-    const resumed = await rig.work({ resume: session.id })
+    const resumed = await rig.work({ resume: [session.id] })
     await resumed.session.prompt('Go on')
     expect(rig.model.requests.at(-1).text).toContain('Think again')
     expect(rig.model.requests.at(-1).text).not.toContain('Overtaken')
@@ -137,7 +137,7 @@ test('a Session resumes after a kill, also from a copy elsewhere, and a lost one
   await cut
   plant(join(here.cwd, 'finish'), '')
 
-  const second = await rig.work({ resume: first.session.id })
+  const second = await rig.work({ resume: [first.session.id] })
   expect(second.session).toMatchObject({ id: first.session.id, resumed: true })
   await second.session.prompt('You were restarted')
   expect(rig.seen.reports).toEqual(['built'])
@@ -145,14 +145,14 @@ test('a Session resumes after a kill, also from a copy elsewhere, and a lost one
 
   const there = rig.place('moved')
   cpSync(here.home, there.home, { recursive: true })
-  const third = await rig.work({ resume: first.session.id }, there)
+  const third = await rig.work({ resume: [first.session.id] }, there)
   expect(third.session.resumed).toBe(true)
   await third.session.prompt('Where are you?')
   expect(rig.model.requests.at(-1).text).toContain('Build it')
   expect(readFileSync(join(there.cwd, 'where'), 'utf8').trim()).toBe(there.cwd)
   expect(readFileSync(join(there.cwd, 'note'), 'utf8')).toBe('here')
 
-  const lost = await rig.work({ resume: first.session.id }, rig.place('empty'))
+  const lost = await rig.work({ resume: [first.session.id] }, rig.place('empty'))
   expect(lost.session.resumed).toBe(false)
 })
 

@@ -8,7 +8,7 @@ test('a plain ACP agent gets the gateway, the system prompt once and its permiss
   const agent = { command: [process.execPath, file, '--model={{model}}'], env: { OWN: '{{token}} {{unknown}}' } }
   const rig = await startRig({ executor: { agent, readable: [file] } })
   const said = []
-  const { session } = await rig.work({ resume: 'kept', onUpdate: ({ content }) => said.push(content.text) })
+  const { session } = await rig.work({ resume: ['kept'], onUpdate: ({ content }) => said.push(content.text) })
   expect([session.resumed, session.canSteer, await session.steer('Psst')]).toEqual([true, false, false])
 
   await session.prompt('First')

@@ -2,8 +2,8 @@ import type * as Acp from '@agentclientprotocol/sdk'
 import { z } from 'zod'
 
 export interface SessionOptions {
-  /** The id of the Session to go on with. */
-  resume?: string | undefined
+  /** The ids under which the Session to go on with may be found, the latest first. */
+  resume?: string[]
   systemPrompt: string
   tools?: { name: string; url: string }
   onUpdate?: (update: Acp.SessionUpdate) => void
@@ -58,7 +58,8 @@ export async function openSession(link: Link, options: SessionOptions): Promise<
     mcpServers: tools ? [{ type: 'http', ...tools, headers }] : [],
     ...(offers.systemPrompt && { _meta: { systemPrompt } }),
   }
-  const resumedId = options.resume && (await resume(link, { ...request, sessionId: options.resume }))
+  let resumedId: string | undefined
+  for (const sessionId of new Set(options.resume)) resumedId ??= await resume(link, { ...request, sessionId })
   const sessionId = resumedId || (await ask((agent) => agent.request('session/new', request))).sessionId
   // On a resume too: it may have changed, or have been compacted away.
   let preface = offers.systemPrompt ? '' : `${systemPrompt}\n\n---\n\n`
