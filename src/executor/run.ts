@@ -8,8 +8,9 @@ import { DatabaseOutage } from '../store/store.ts'
 import { LONGEST_TIMER_MS } from '../support/backoff.ts'
 import { paragraphs, prompt } from '../support/prompts.ts'
 import type { Session } from './agent/session.ts'
+import { Checkpoints } from './checkpoint/checkpoints.ts'
 import { restoreCheckpoint } from './checkpoint/restore.ts'
-import { saveCheckpoint, takesCheckpoints } from './checkpoint/save.ts'
+import { takesCheckpoints } from './checkpoint/save.ts'
 import { Directory } from './directory/directory.ts'
 import { type Prepared, prepareDirectory, SetupFailure } from './directory/prepare.ts'
 import type { Holds } from './holds.ts'
@@ -46,12 +47,11 @@ export class Run {
   readonly #over: AbortController
   readonly #transcript: Transcript
   readonly #model: ModelUse
+  readonly #checkpoints: Checkpoints
   #worker: Worker | undefined
   #tools: Toolbox | undefined
   #steering: Steering | undefined
   #refused: RefusedHosts | undefined
-  /** The directory, once a turn has begun in it that no checkpoint holds. */
-  #unsaved: Directory | undefined
   /** Called at each sign of life during a turn. */
   #stirred: (() => void) | undefined
 
@@ -65,6 +65,7 @@ export class Run {
     this.#over = over
     this.#transcript = new Transcript(host, claim.ticket.id)
     this.#model = new ModelUse(host, claim.assignment.id, claim.ticket)
+    this.#checkpoints = new Checkpoints(host, claim.assignment)
     over.signal.addEventListener('abort', () => void this.#worker?.agent.kill())
   }
 
@@ -84,7 +85,7 @@ export class Run {
       const cause: unknown = signal.aborted ? signal.reason : error
       await this.#clearAway()
       if (cause instanceof AssignmentOver) return undefined
-      await this.#checkpoint(AbortSignal.timeout(LAST_CHECKPOINT_MS))
+      await this.#checkpoints.save(AbortSignal.timeout(LAST_CHECKPOINT_MS))
       const interruption = await this.#diagnose(cause)
       const text = interruption.type === 'budget' ? messageOf(cause) : interruption.cause
       this.#transcript.add({ kind: 'host', text, failed: true })
@@ -113,13 +114,13 @@ export class Run {
     for (let first = true; ; first = false) {
       const turn = await engine.beginTurn(assignment.id)
       if (!turn) return
-      this.#unsaved = directory
+      this.#checkpoints.turnBegan(directory)
       const situation = first && describeSituation(turn.ticket, prepared, directory.state.checkout)
       const earlier = first && !session.resumed && ticket.turns > 0 && (await describeRecord(store.db, turn.ticket))
       const inputs = prompt('worker/turn#inputs', { inputs: describeInputs(turn.deliveries, INPUT_ROOM) })
       await this.#playTurn(session, paragraphs(situation, earlier, inputs), () => void record().catch(() => {}))
-      await record()
-      await this.#checkpoint(signal)
+      await Promise.all([record(), this.#tools?.drained()])
+      await this.#checkpoints.turnEnded(signal)
       await engine.turnEnded(assignment.id)
     }
   }
@@ -145,7 +146,8 @@ export class Run {
     const { assignment, ticket } = this.#claim
     const { signal } = this.#over
     const host = this.#host
-    this.#tools = new Toolbox({ host, assignmentId: assignment.id, ticket, directory, signal })
+    const checkpoint = () => this.#checkpoints.save(signal)
+    this.#tools = new Toolbox({ host, assignmentId: assignment.id, ticket, directory, signal, checkpoint })
     const grant = () => {
       this.#stirred?.()
       return this.#model.grant()
@@ -192,18 +194,6 @@ export class Run {
     const taken = await session.steer(text)
     if (taken) this.#transcript.add({ kind: 'input', text })
     return taken
-  }
-
-  /** The work is still in the directory, so a checkpoint that fails is no reason to fail the turn. */
-  async #checkpoint(signal: AbortSignal): Promise<void> {
-    const { assignment, ticket } = this.#claim
-    if (!this.#unsaved || !takesCheckpoints(this.#host)) return
-    try {
-      await saveCheckpoint(this.#host, assignment.id, this.#unsaved, signal)
-      this.#unsaved = undefined
-    } catch (err) {
-      this.#host.log.warn({ err, ticket: ticket.id }, 'No checkpoint was saved')
-    }
   }
 
   async #clearAway(): Promise<void> {

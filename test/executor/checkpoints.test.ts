@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
-import { bash, scenes } from '../../src/standins/model/script.ts'
+import { bash, say, scenes } from '../../src/standins/model/script.ts'
 import { findCheckpoint } from '../../src/store/queries/checkpoints.ts'
 import { startPostgres } from '../support/postgres.ts'
 import { createRepository } from '../support/repository.ts'
@@ -85,6 +85,25 @@ test('a Session outlasts a second takeover that comes before the first has made 
   const third = await startNode()
   await third.watch(ticket.id).ended(3)
   expect(third.results()[0].trim()).toBe('6789')
+})
+
+test('what was reported on is kept, though its node goes before the turn ends', async () => {
+  const held = gate(say('Done.'))
+  const script = scenes([
+    { when: 'go on', steps: [bash('cat sum'), report('ready')] },
+    { when: 'begin it', steps: [bash('expr 6000 + 789 | tee sum'), report('waiting'), held.step] },
+  ])
+  const startNode = await fleet(script, null)
+  const first = await startNode()
+  const { id } = await first.ask('begin it')
+  await held.reached
+  vi.spyOn(first.service.context.engine, 'saveCheckpoint').mockRejectedValue(new Error('The node is cut off'))
+  await first.service.stop()
+
+  const second = await startNode()
+  await second.send('go on')
+  await second.watch(id).ended(2)
+  expect(second.results().filter((result) => result.trim() === '6789')).toHaveLength(2)
 })
 
 test('work that does not fit is said to be on one node only, and a replaced Assignment saves nothing', async () => {

@@ -18,16 +18,17 @@ function baseRefs({ state: { checkout } }: Directory): string[] {
   return names.flatMap((name) => (name ? `refs/remotes/origin/${name}` : []))
 }
 
-/** Stores the Session and the unpublished work for another node. What cannot be kept is shown on the Ticket. */
+/** Stores the Session and the unpublished work for another node. Answers with what could not be kept, and why. */
 export async function saveCheckpoint(
   host: Host,
   id: AssignmentId,
   directory: Directory,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<string[]> {
   const { engine, secrets } = host
   const { folder, repository } = directory
   const file = join(folder.root, 'checkpoint.tgz')
+  const lacks: string[] = []
   let limit = LARGEST_MB * 2 ** 20
 
   async function archive(what: string, script: string, args: string[]): Promise<string | null> {
@@ -38,7 +39,7 @@ export async function saveCheckpoint(
       return await readFile(file, 'base64')
     } catch (error) {
       signal.throwIfAborted()
-      await engine.recordRefusal(id, 'checkpoint', `${what} is on this node only: ${secrets.mask(messageOf(error))}`)
+      lacks.push(`${what} is on this node only: ${secrets.mask(messageOf(error))}`)
       return null
     } finally {
       await rm(file, { force: true })
@@ -52,4 +53,5 @@ export async function saveCheckpoint(
   setLineage(folder, [...lineageOf(folder), checkpoint.id])
   await engine.saveCheckpoint(id, checkpoint)
   setLineage(folder, [checkpoint.id])
+  return lacks
 }

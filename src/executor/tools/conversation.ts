@@ -28,7 +28,9 @@ const report = defineTool({
       .nullish()
       .describe('Only when you need an answer from a person. It is sent to them'),
   }),
-  async run({ status, summary, question }, { host, assignmentId }) {
+  async run({ status, summary, question }, { host, assignmentId, checkpoint }) {
+    // After this Report the Inputs are not delivered again, so the work on them must not go with this node.
+    if (status !== 'progress') await checkpoint()
     const said = await host.engine.report(assignmentId, { status, summary, question: question || undefined })
     return paragraphs(
       said && describeSaid(said),

@@ -13,6 +13,8 @@ export interface Call {
   directory: Directory
   /** Aborts when the Assignment is over. */
   signal: AbortSignal
+  /** Stores what has been done so far for other nodes, where there can be any. */
+  checkpoint: () => Promise<unknown>
 }
 
 export interface Tool<Input = unknown> {
